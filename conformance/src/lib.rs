@@ -1,0 +1,10 @@
+//! The inside of `timekeeper-conformance`, shared by its binary and its tests.
+//! It is not an offered interface: only the command line and the file formats are.
+#![doc(hidden)]
+
+pub mod jsonrpc;
+pub mod lines;
+pub mod official;
+pub mod process;
+pub mod report;
+pub mod revision;
