@@ -1,1 +1,26 @@
-//! Internal.
+//! The inside of the `timekeeper-mcp` binary. **This is not an offered interface**: it is a library only so that this
+//! project's harness, tests and fuzz targets can reach it, and any release may change any of it.
+#![doc(hidden)]
+
+// In layers: a module uses only those of the groups below its own.
+pub mod cli;
+
+pub mod host;
+pub mod stdio;
+
+pub mod lines;
+pub mod server;
+
+pub mod era;
+pub mod tools;
+
+pub mod clock;
+pub mod jsonrpc;
+pub mod timer;
+
+pub mod now;
+pub mod schema;
+
+pub mod json;
+pub mod platform;
+pub mod text;

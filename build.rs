@@ -1,0 +1,39 @@
+//! Generates Rust from `schema/` into `OUT_DIR`: the types of both eras and of every tool, and the tool table.
+
+#[path = "build/files.rs"]
+mod files;
+#[path = "build/table.rs"]
+mod table;
+#[path = "build/types.rs"]
+mod types;
+
+use std::{env, fs, path::Path};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use serde_json::json;
+
+fn main() {
+    println!("cargo::rerun-if-changed=schema");
+    let index = files::Index::load();
+    let definitions = |path: &str| files::read(path)["$defs"].take();
+
+    let (common, results) = (definitions(&index.common), definitions(&index.results));
+    let mut modules = vec![types::module("common", &common, None), types::module("results", &results, None)];
+    for era in &index.eras {
+        modules.push(types::module(&era.name, &definitions(&era.schema), Some(("common", &common))));
+    }
+    for tool in &index.tools {
+        let file = files::read(&tool.schema);
+        let own = json!({"Input": file["inputSchema"], "Output": file["outputSchema"]});
+        modules.push(types::module(&tool.name, &own, Some(("results", &results))));
+    }
+    write("types.rs", quote!(#(#modules)*));
+    write("table.rs", table::generate(&index, &results));
+}
+
+fn write(name: &str, code: TokenStream) {
+    let file = syn::parse2(code).expect("the generated code parses");
+    let path = Path::new(&env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join(name);
+    fs::write(path, prettyplease::unparse(&file)).expect("OUT_DIR is writable");
+}

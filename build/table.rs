@@ -1,0 +1,159 @@
+//! Generates the tool table: each tool's declaration as it is served, its argument rules, and the call to its function.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::files::{self, Index, Tool, edit_schemas, referenced};
+
+pub fn generate(index: &Index, results: &Value) -> TokenStream {
+    let tools = index.tools.iter().map(|tool| entry(tool, results));
+    let (traits, instructions) = (traits(index), instructions(index));
+    quote! {
+        #traits
+        pub static TOOLS: &[Entry] = &[#(#tools),*];
+        pub static INSTRUCTIONS: &[&[Sentence]] = #instructions;
+    }
+}
+
+fn trait_of(group: &str) -> syn::Ident {
+    format_ident!("{}{}Tools", group[..1].to_uppercase(), &group[1..])
+}
+
+/// One trait per group with one method per tool, so that the compiler matches schemas and functions both ways.
+fn traits(index: &Index) -> TokenStream {
+    let mut groups: BTreeMap<&str, TokenStream> = BTreeMap::new();
+    for tool in &index.tools {
+        let name = format_ident!("{}", tool.name);
+        groups.entry(&tool.group).or_default().extend(quote! {
+            fn #name(self, input: schema::#name::Input) -> Result<schema::#name::Output, ToolError>;
+        });
+    }
+    let (names, methods) = (groups.keys().map(|group| trait_of(group)), groups.values());
+    quote!(#(pub trait #names { #methods })*)
+}
+
+fn entry(tool: &Tool, results: &Value) -> TokenStream {
+    let mut file = files::read(&tool.schema);
+    for part in ["inputSchema", "outputSchema"] {
+        edit_schemas(&mut file[part], &|schema| {
+            if let Some(target) = referenced(schema) {
+                *schema = results.get(target).unwrap_or_else(|| panic!("no definition of {target}")).clone();
+            }
+        });
+    }
+    let Tool { name, group, .. } = tool;
+    let text = |key: &str| file[key].as_str().unwrap_or_else(|| panic!("{name} has no {key}"));
+    let hint = |key: &str| file["annotations"][key].as_bool().unwrap_or_else(|| panic!("{name} has no {key}"));
+    let [title, description] = ["title", "description"].map(text);
+    let [read_only, destructive, idempotent, open_world] =
+        ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"].map(hint);
+    let meta = option(file.get("_meta").map(Value::to_string));
+    let input_schema = cut_at_zone_defaults(file["inputSchema"].clone());
+    let output_schema = file["outputSchema"].to_string();
+    let arguments = arguments(&file["inputSchema"]);
+    let (functions, function) = (trait_of(group), format_ident!("{name}"));
+    quote! {
+        Entry {
+            name: #name,
+            group: #group,
+            title: #title,
+            description: #description,
+            annotations: ToolAnnotations {
+                read_only_hint: #read_only,
+                destructive_hint: #destructive,
+                idempotent_hint: #idempotent,
+                open_world_hint: #open_world,
+            },
+            meta: #meta,
+            input_schema: &[#(#input_schema),*],
+            output_schema: #output_schema,
+            arguments: &[#(#arguments),*],
+            run: |call, arguments| run(call, arguments, #functions::#function),
+        }
+    }
+}
+
+/// The schema's text, cut where a zone argument's `default` goes: the local zone is known only at launch.
+fn cut_at_zone_defaults(mut schema: Value) -> Vec<String> {
+    const MARK: &str = "<local zone>";
+    for (name, property) in schema["properties"].as_object_mut().expect("an input schema has properties") {
+        if name.ends_with("timezone") {
+            property["default"] = json!(MARK);
+        }
+    }
+    schema.to_string().split(&format!(r#","default":"{MARK}""#)).map(String::from).collect()
+}
+
+/// An argument's schema. A keyword that the server would not enforce fails the build.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Property {
+    r#type: String,
+    minimum: Option<i64>,
+    maximum: Option<i64>,
+    max_length: Option<usize>,
+    max_items: Option<usize>,
+    items: Option<Value>,
+    #[serde(rename = "description")]
+    _description: String,
+    #[serde(rename = "default")]
+    _default: Option<Value>,
+    #[serde(rename = "examples")]
+    _examples: Option<Value>,
+}
+
+fn arguments(schema: &Value) -> impl Iterator<Item = TokenStream> {
+    let properties = schema["properties"].as_object().expect("an input schema has properties");
+    properties.iter().map(|(name, property)| {
+        let property = Property::deserialize(property).unwrap_or_else(|error| panic!("argument {name}: {error}"));
+        let (min, max) = (property.minimum.unwrap_or(i64::MIN), property.maximum.unwrap_or(i64::MAX));
+        let (max_chars, max_items) = (option(property.max_length), option(property.max_items));
+        let kind = match property.r#type.as_str() {
+            "string" if name.ends_with("timezone") || name == "time_zone" => quote!(Kind::Zone),
+            "string" => quote!(Kind::Text { max_chars: #max_chars }),
+            "integer" => quote!(Kind::Integer { min: #min, max: #max }),
+            "array" if property.items == Some(json!({"type": "string"})) => {
+                quote!(Kind::Texts { max_items: #max_items })
+            }
+            _ => panic!("argument {name}: the server checks only strings, integers and arrays of strings"),
+        };
+        let required = schema["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
+        quote!(Argument { name: #name, required: #required, kind: #kind })
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Sentence {
+    text: String,
+    #[serde(default)]
+    with: Vec<String>,
+    #[serde(default)]
+    without: Vec<String>,
+}
+
+fn instructions(index: &Index) -> TokenStream {
+    let lines =
+        Vec::<Vec<Sentence>>::deserialize(&files::read(&index.instructions)["lines"]).expect("the instructions");
+    let lines = lines.iter().map(|line| {
+        let sentences = line.iter().map(|Sentence { text, with, without }| {
+            for name in with.iter().chain(without) {
+                assert!(
+                    index.tools.iter().any(|tool| tool.name == *name),
+                    "the instructions name no such tool: {name}"
+                );
+            }
+            quote!(Sentence { text: #text, with: &[#(#with),*], without: &[#(#without),*] })
+        });
+        quote!(&[#(#sentences),*])
+    });
+    quote!(&[#(#lines),*])
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
+}

@@ -1,0 +1,69 @@
+//! Puts the server together from its flags, and runs it.
+
+use std::{
+    env,
+    io::{self, IsTerminal},
+    path::PathBuf,
+    thread::{self, JoinHandle},
+};
+
+use super::{Result, arguments::Serve, stored_timers, warn};
+use crate::{
+    clock::{Database, Zone},
+    host::cleanup,
+    now::Now,
+    server::Server,
+    stdio::{self, End},
+    timer::{Disk, Memory, Store},
+    tools::Toolbox,
+};
+
+pub fn run(flags: Serve, state_dir: Option<PathBuf>) -> Result {
+    let zones = Database::newest();
+    let local_zone = local_zone(flags.local_timezone, &zones)?;
+    let stored = (flags.persist || state_dir.is_some()).then(|| stored_timers(state_dir)).transpose()?;
+    if let Some(instant) = flags.now {
+        warn(&format!("the wall clock is frozen at {instant}; timers keep running"));
+    }
+    if io::stdin().is_terminal() {
+        warn("an MCP host is meant to launch this program, and it now waits for one; see --help, or press Ctrl-C");
+    }
+
+    let sweep = stored.as_ref().and_then(sweep_if_due);
+    let timers: Box<dyn Store> = match stored {
+        Some(disk) => Box::new(disk),
+        None => Box::new(Memory::default()),
+    };
+    let toolbox = Toolbox { offered: flags.tools.unwrap_or_default(), zones, local_zone, frozen: flags.now, timers };
+    if stdio::serve(&mut Server::new(flags.protocol, toolbox))? == End::OfInput {
+        sweep.map(JoinHandle::join);
+    }
+    Ok(())
+}
+
+fn local_zone(flag: Option<String>, zones: &Database) -> Result<Zone> {
+    let variable = env::var_os("LOCAL_TIMEZONE").filter(|name| !name.is_empty());
+    let (source, name) = match (flag, variable) {
+        (Some(name), _) => ("--local-timezone", name),
+        (None, Some(name)) => ("LOCAL_TIMEZONE", name.to_string_lossy().into()),
+        (None, None) => {
+            return Ok(zones.system_zone().unwrap_or_else(|error| {
+                warn(&format!("using UTC, since the system's zone cannot be read ({error}); set --local-timezone"));
+                Zone::UTC
+            }));
+        }
+    };
+    Ok(zones.get(&name).ok_or_else(|| Database::refusal(&name, source))?)
+}
+
+/// On a thread of its own, since it reads every record and some hosts do not wait for a slow start.
+fn sweep_if_due(timers: &Disk) -> Option<JoinHandle<()>> {
+    let now = Now::read();
+    let timers = cleanup::is_due(timers, now).then(|| timers.clone())?;
+    let sweep = move || {
+        if let Err(error) = cleanup::sweep(&timers, now) {
+            warn(&format!("old timers were not cleaned up: {error}"));
+        }
+    };
+    thread::Builder::new().spawn(sweep).ok()
+}

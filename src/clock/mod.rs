@@ -1,0 +1,46 @@
+//! Zones, moments and the calendar. The time is always passed in.
+
+mod business;
+mod calendar;
+mod database;
+mod dst;
+pub mod moment;
+mod suggest;
+mod zone;
+
+pub use business::BusinessDays;
+pub use calendar::{add, between, in_words};
+pub use database::Database;
+pub use zone::{Zone, time_difference};
+
+use jiff::civil::DateTime;
+
+/// Why a value gives no time. The caller knows the argument and the value, and puts them in front.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("is not understood. {}", moment::FORMS)]
+    NotAMoment,
+    #[error("is no date. Use YYYY-MM-DD")]
+    NotADate,
+    #[error("is no time of day. Use 24-hour HH:MM, from 00:00 to 23:59")]
+    NotATimeOfDay,
+    #[error("is no duration. Use ISO 8601 or words, with a sign if needed: P1M, 3 days 4 hours, -90m or 2 weeks ago")]
+    NotADuration,
+    #[error("does not exist on {} in {zone}: a clock change skips it. Use a time outside the change", .local.date())]
+    Skipped { local: DateTime, zone: String },
+    #[error(
+        "occurs twice in {zone}, where a clock change repeats it. Add the offset: {local}{first} for the first, \
+         {local}{second} for the second. {}",
+        moment::FORMS
+    )]
+    Repeated { local: DateTime, zone: String, first: String, second: String },
+    #[error("leads outside the years 1 to 9999. Stay within 0001-01-01 and 9999-12-30")]
+    OutOfRange,
+}
+
+/// jiff's arithmetic fails only at the ends of its range.
+impl From<jiff::Error> for Error {
+    fn from(_: jiff::Error) -> Error {
+        Error::OutOfRange
+    }
+}

@@ -1,0 +1,31 @@
+//! The daily sweep of the state folder.
+
+use std::{path::Path, time::Duration};
+
+use super::{conversation::Conversation, hook::has_expired};
+use crate::{
+    now::Now,
+    timer::{Disk, Error},
+};
+
+/// Holds the time of the last sweep.
+const MARK_FILE: &str = ".timekeeper-swept";
+const INTERVAL: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub fn is_due(timers: &Disk, now: Now) -> bool {
+    match timers.folder().read::<Now>(Path::new(MARK_FILE)) {
+        Ok(Some(last)) => now.since(&last) >= INTERVAL,
+        Ok(None) | Err(_) => timers.folder().root().is_dir(),
+    }
+}
+
+/// Deletes expired timers, and conversations that have no timer left. A sweep that is cut short is due again.
+pub fn sweep(timers: &Disk, now: Now) -> Result<(), Error> {
+    let folder = timers.folder();
+    timers.delete_expired(now)?;
+    for id in Conversation::all(folder)? {
+        // One that a newer release wrote is left for that release.
+        _ = Conversation::update(folder, id, now, |it| it.ties.retain(|tie| !has_expired(tie, timers, now)));
+    }
+    Ok(folder.lock()?.write(Path::new(MARK_FILE), &now)?)
+}

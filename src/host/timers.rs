@@ -1,0 +1,75 @@
+//! Running timers, drawn for a person.
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::{
+    schema::results::Status,
+    text::{duration, printable},
+};
+
+const MAX_BAR_COLUMNS: usize = 40;
+
+/// One timer as a few lines of at most `columns`, but for its id, which is never cut.
+pub fn draw(status: &Status, directory: Option<&str>, columns: usize) -> String {
+    let title = match (&status.label, status.stopped) {
+        (Some(label), None) => label.clone(),
+        (Some(label), Some(_)) => format!("Stopped: {label}"),
+        (None, None) => "(no label)".into(),
+        (None, Some(_)) => "Stopped".into(),
+    };
+    let mut lines = vec![clip(&title, columns), bar(status, columns)];
+    lines.extend(wrap(&facts(status), columns));
+    lines.push(status.timer_id.clone());
+    lines.extend(directory.map(|directory| clip(&format!("in {directory}"), columns)));
+    lines.join("\n") + "\n"
+}
+
+/// Progress toward the minimum, or toward the maximum where that is the only bound. It is full only when that has passed.
+fn bar(status: &Status, columns: usize) -> String {
+    let goal = if status.min_seconds > 0 { status.min_seconds } else { status.max_seconds.unwrap_or(0) };
+    let share = |whole: usize| {
+        let part = u128::from(status.elapsed_seconds.min(goal)) * whole as u128;
+        part.checked_div(goal.into()).map_or(whole, |part| part as usize)
+    };
+    let width = columns.saturating_sub("[] 100%".len()).min(MAX_BAR_COLUMNS);
+    format!("[{:-<width$}] {}%", "#".repeat(share(width)), share(100))
+}
+
+fn facts(status: &Status) -> Vec<String> {
+    let minimum = match (status.min_seconds, status.minimum_met) {
+        (0, _) => None,
+        (min, true) => Some(format!("minimum of {} met", duration(min))),
+        (min, false) => Some(format!("{} left of {}", duration(status.remaining_seconds), duration(min))),
+    };
+    let maximum = status.max_seconds.zip(status.seconds_to_maximum).map(|(max, left)| match status.maximum_reached {
+        Some(true) => format!("maximum of {} passed", duration(max)),
+        _ => format!("{} to the maximum", duration(left)),
+    });
+    let elapsed = format!("{} elapsed", duration(status.elapsed_seconds));
+    let clock = status.clock.map(|_| "by the wall clock".into());
+    [minimum, maximum, Some(elapsed), clock].into_iter().flatten().collect()
+}
+
+fn wrap(facts: &[String], columns: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for fact in facts {
+        match lines.last_mut() {
+            Some(line) if line.len() + ", ".len() + fact.len() <= columns => *line += &format!(", {fact}"),
+            _ => lines.push(fact.clone()),
+        }
+    }
+    lines
+}
+
+fn clip(text: &str, columns: usize) -> String {
+    let text: String = printable(text).collect();
+    if text.width() <= columns {
+        return text;
+    }
+    let mut used = 0;
+    let fitting = text.chars().take_while(|c| {
+        used += c.width().unwrap_or(0);
+        used < columns
+    });
+    fitting.chain(['…']).collect()
+}

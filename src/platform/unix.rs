@@ -1,0 +1,106 @@
+use std::{
+    env,
+    fs::{DirBuilder, OpenOptions},
+    io,
+    os::{
+        fd::{AsFd, BorrowedFd, OwnedFd},
+        unix::fs::{DirBuilderExt, OpenOptionsExt},
+    },
+    path::{Path, PathBuf},
+};
+
+use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat};
+use tokio::{
+    io::Interest,
+    net::unix::pipe,
+    signal::unix::{SignalKind, signal},
+};
+use uuid::Uuid;
+
+use super::Streams;
+
+pub const ZONEINFO: Option<&str> = Some("/usr/share/zoneinfo");
+
+#[cfg(target_os = "macos")]
+pub fn boot_id() -> Option<Uuid> {
+    use sysctl::Sysctl;
+    sysctl::Ctl::new("kern.bootsessionuuid").ok()?.value_string().ok()?.parse().ok()
+}
+
+#[cfg(not(target_os = "macos"))]
+pub fn boot_id() -> Option<Uuid> {
+    std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?.trim().parse().ok()
+}
+
+pub fn state_home() -> Option<PathBuf> {
+    if cfg!(target_os = "macos") {
+        return Some(env::home_dir()?.join("Library/Application Support"));
+    }
+    let chosen = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    chosen.or_else(|| Some(env::home_dir()?.join(".local/state")))
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Options that create a file which only the user can read.
+pub fn private_file() -> OpenOptions {
+    OpenOptions::new().write(true).create(true).mode(0o600).clone()
+}
+
+/// Ready on SIGINT or SIGTERM. Without handlers, PID 1 would ignore both.
+pub fn interrupted() -> io::Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+impl Streams {
+    /// Polls pipes and sockets on this thread. Files cannot be polled, and a terminal's mode is shared with the shell.
+    pub fn open() -> io::Result<Streams> {
+        let mut streams = Streams::threaded();
+        // The checked constructors refuse sockets, which Node hosts give.
+        if let Some(input) = streams.unblock(io::stdin().as_fd())? {
+            streams.input = Box::new(pipe::Receiver::from_owned_fd_unchecked(input)?);
+        }
+        if let Some(output) = streams.unblock(io::stdout().as_fd())? {
+            streams.output_closed = Box::pin(closed(pipe::Sender::from_owned_fd_unchecked(output.try_clone()?)?));
+            streams.output = Box::new(pipe::Sender::from_owned_fd_unchecked(output)?);
+        }
+        Ok(streams)
+    }
+
+    /// A non-blocking copy of a pipe or socket.
+    fn unblock(&mut self, stream: BorrowedFd) -> io::Result<Option<OwnedFd>> {
+        if !matches!(FileType::from_raw_mode(fstat(stream)?.st_mode), FileType::Fifo | FileType::Socket) {
+            return Ok(None);
+        }
+        let flags = fcntl_getfl(stream)?;
+        if !flags.contains(OFlags::NONBLOCK) {
+            self._restore.push(Box::new(RestoreFlags(stream.try_clone_to_owned()?, flags)));
+            fcntl_setfl(stream, flags | OFlags::NONBLOCK)?;
+        }
+        stream.try_clone_to_owned().map(Some)
+    }
+}
+
+async fn closed(output: pipe::Sender) {
+    while output.ready(Interest::WRITABLE).await.is_ok_and(|ready| !ready.is_write_closed()) {
+        // Forgets that it is writable, so as to wait for the next change.
+        _ = output.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
+    }
+}
+
+/// The flags belong to the pipe's end, which a later command of the same shell may inherit.
+struct RestoreFlags(OwnedFd, OFlags);
+
+impl Drop for RestoreFlags {
+    fn drop(&mut self) {
+        _ = fcntl_setfl(&self.0, self.1);
+    }
+}

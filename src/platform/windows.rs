@@ -1,0 +1,44 @@
+use std::{
+    env,
+    fs::{self, OpenOptions},
+    io,
+    path::{Path, PathBuf},
+};
+
+use uuid::Uuid;
+
+use super::Streams;
+
+pub const ZONEINFO: Option<&str> = None;
+
+/// Windows counts its boots.
+pub fn boot_id() -> Option<Uuid> {
+    let key = r"SYSTEM\CurrentControlSet\Control\Session Manager\Memory Management\PrefetchParameters";
+    let count = windows_registry::LOCAL_MACHINE.open(key).ok()?.get_u32("BootId").ok()?;
+    Some(Uuid::from_u128(count.into()))
+}
+
+pub fn state_home() -> Option<PathBuf> {
+    env::var_os("LOCALAPPDATA").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(r"AppData\Local")))
+}
+
+/// Folders and files inherit their access rules, which in the user's profile are private.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn private_file() -> OpenOptions {
+    OpenOptions::new().write(true).create(true).truncate(false).clone()
+}
+
+pub fn interrupted() -> io::Result<impl Future<Output = ()>> {
+    let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = ctrl_c.recv().await })
+}
+
+impl Streams {
+    /// Anonymous pipes cannot be polled on Windows.
+    pub fn open() -> io::Result<Streams> {
+        Ok(Streams::threaded())
+    }
+}

@@ -1,0 +1,44 @@
+//! Other people's text, made safe to show.
+
+const MAX_EXCERPT_CHARS: usize = 200;
+
+/// The text on one line, with everything that could steer a terminal written as an escape.
+pub fn printable(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(|c| {
+        // Line separators and the marks that reorder text.
+        let is_layout = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let escape = (c.is_control() || is_layout).then(|| c.escape_default());
+        let plain = escape.is_none().then_some(c);
+        escape.into_iter().flatten().chain(plain)
+    })
+}
+
+/// The start of a bad value, for an error message.
+pub fn excerpt(text: &str) -> String {
+    let mut chars: Vec<char> = printable(text).take(MAX_EXCERPT_CHARS + 1).collect();
+    if chars.len() > MAX_EXCERPT_CHARS {
+        chars.splice(MAX_EXCERPT_CHARS - 1.., ['…']);
+    }
+    chars.into_iter().collect()
+}
+
+/// A length of time for a reader, such as `1h 5m 20s`.
+pub fn duration(seconds: u64) -> String {
+    format!("{:#}", jiff::SignedDuration::from_secs(seconds.try_into().unwrap_or(i64::MAX)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_has_at_most_200_characters() {
+        assert_eq!(excerpt(&"é".repeat(200)), "é".repeat(200));
+        assert_eq!(excerpt(&"é".repeat(201)), "é".repeat(199) + "…");
+    }
+
+    #[test]
+    fn control_codes_become_text() {
+        assert_eq!(excerpt("a\x1b[2J\n\u{9b}\u{202e}日"), r"a\u{1b}[2J\n\u{9b}\u{202e}日");
+    }
+}

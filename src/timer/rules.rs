@@ -1,0 +1,150 @@
+//! One timer: its bounds, its rounding, and what revising and stopping do to it.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::Error;
+use crate::{
+    now::Now,
+    schema::results::{Status, StatusClock},
+};
+
+/// Stored as it is in state files: see `docs/storage.md` before changing a field.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timer {
+    #[serde(rename = "timer_id")]
+    pub id: Uuid,
+    pub label: Option<String>,
+    pub started: Now,
+    pub min_seconds: u64,
+    pub max_seconds: Option<u64>,
+    pub original_min_seconds: Option<u64>,
+    /// How many times it was revised.
+    pub revision: u64,
+    pub lowered_early: Option<Lowering>,
+    pub stopped: Option<Now>,
+}
+
+/// The last time that a minimum was lowered before it was met.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lowering {
+    pub revision: u64,
+    /// The highest minimum that was given up so.
+    pub from_seconds: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Bound {
+    FromStart {
+        seconds: u64,
+    },
+    /// A deadline, as the time left until it.
+    FromNow(Duration),
+}
+
+/// A bound that is `None` stays as it is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bounds {
+    pub min: Option<Bound>,
+    pub max: Option<Bound>,
+}
+
+impl Timer {
+    pub fn start(bounds: Bounds, label: Option<String>, now: Now) -> Result<Timer, Error> {
+        let unbounded = Timer {
+            id: Uuid::new_v4(),
+            label,
+            started: now,
+            min_seconds: 0,
+            max_seconds: None,
+            original_min_seconds: None,
+            revision: 0,
+            lowered_early: None,
+            stopped: None,
+        };
+        unbounded.with(bounds, now)
+    }
+
+    pub fn revise(self, bounds: Bounds, now: Now) -> Result<Timer, Error> {
+        if self.stopped.is_some() {
+            return Err(Error::Stopped);
+        }
+        let (old_min, was_met) = (self.min_seconds, self.is_minimum_met(now));
+        let mut timer = self.with(bounds, now)?;
+        timer.revision = timer.revision.saturating_add(1);
+        if timer.min_seconds != old_min {
+            timer.original_min_seconds.get_or_insert(old_min);
+        }
+        if timer.min_seconds < old_min && !was_met {
+            let from_seconds = timer.lowered_early.map_or(old_min, |earlier| earlier.from_seconds.max(old_min));
+            timer.lowered_early = Some(Lowering { revision: timer.revision, from_seconds });
+        }
+        Ok(timer)
+    }
+
+    pub fn stop(mut self, now: Now) -> Timer {
+        self.stopped.get_or_insert(now);
+        self
+    }
+
+    /// Deadlines round so that a minimum is never short and a maximum never long.
+    fn with(mut self, bounds: Bounds, now: Now) -> Result<Timer, Error> {
+        let elapsed = self.elapsed(now);
+        let seconds = |bound, round: fn(Duration) -> u64| match bound {
+            Bound::FromStart { seconds } => seconds,
+            Bound::FromNow(left) => round(elapsed.saturating_add(left)),
+        };
+        self.min_seconds = bounds.min.map_or(self.min_seconds, |min| seconds(min, round_up));
+        self.max_seconds = bounds.max.map(|max| seconds(max, round_down)).or(self.max_seconds);
+        match self.max_seconds {
+            Some(max) if max < self.min_seconds => Err(Error::MaximumBelowMinimum { min: self.min_seconds, max }),
+            _ => Ok(self),
+        }
+    }
+
+    pub fn elapsed(&self, now: Now) -> Duration {
+        self.stopped.unwrap_or(now).since(&self.started)
+    }
+
+    pub fn is_minimum_met(&self, now: Now) -> bool {
+        self.elapsed(now) >= Duration::from_secs(self.min_seconds)
+    }
+
+    /// How long ago it was stopped, or its last bound passed. `None` while a bound is still ahead.
+    pub fn over_for(&self, now: Now) -> Option<Duration> {
+        match &self.stopped {
+            Some(stopped) => Some(now.since(stopped)),
+            None => self.elapsed(now).checked_sub(Duration::from_secs(self.max_seconds.unwrap_or(self.min_seconds))),
+        }
+    }
+
+    pub fn status(&self, now: Now) -> Status {
+        let elapsed = self.elapsed(now);
+        let left_until = |seconds| Duration::from_secs(seconds).saturating_sub(elapsed);
+        Status {
+            timer_id: self.id.to_string(),
+            min_seconds: self.min_seconds,
+            elapsed_seconds: round_down(elapsed),
+            remaining_seconds: round_up(left_until(self.min_seconds)),
+            minimum_met: self.is_minimum_met(now),
+            max_seconds: self.max_seconds,
+            seconds_to_maximum: self.max_seconds.map(left_until).map(round_down),
+            maximum_reached: self.max_seconds.map(|max| left_until(max).is_zero()),
+            label: self.label.clone(),
+            original_min_seconds: self.original_min_seconds,
+            stopped: self.stopped.map(|_| true),
+            clock: (self.stopped.unwrap_or(now).boot != self.started.boot).then_some(StatusClock::Wall),
+            started_at: None,
+        }
+    }
+}
+
+fn round_down(duration: Duration) -> u64 {
+    duration.as_secs()
+}
+
+fn round_up(duration: Duration) -> u64 {
+    duration.as_secs().saturating_add(u64::from(duration.subsec_nanos() > 0))
+}

@@ -1,0 +1,70 @@
+//! What a tool's function is given, and how it fails.
+
+use jiff::Timestamp;
+
+use crate::{
+    clock::{self, Database, Zone, moment},
+    now::Now,
+    text::excerpt,
+    timer::{self, Store},
+};
+
+pub struct Call<'a> {
+    pub zones: &'a Database,
+    pub local_zone: &'a Zone,
+    pub timers: &'a mut dyn Store,
+    /// The real clocks, for timers.
+    pub now: Now,
+    /// The time that answers give, which `--now` may have frozen.
+    pub wall: Timestamp,
+}
+
+impl Call<'_> {
+    /// The zone that an argument names, or else the local one.
+    pub fn zone(&self, argument: &str, name: Option<&str>) -> Result<Zone, ToolError> {
+        let Some(name) = name else { return Ok(self.local_zone.clone()) };
+        self.zones.get(name).ok_or_else(|| ToolError(Database::refusal(name, argument)))
+    }
+
+    /// The instant that an argument names, or else the present.
+    pub fn moment(&self, argument: &str, text: Option<&str>, zone: &Zone) -> Result<Timestamp, ToolError> {
+        text.map_or(Ok(self.wall), |text| moment::resolve(text, zone, self.wall).blame(argument, text))
+    }
+}
+
+/// A message for the model, which names the argument and says what would work.
+pub struct ToolError(pub String);
+
+impl ToolError {
+    pub fn missing(argument: &str) -> ToolError {
+        ToolError(format!("Missing required argument: {argument}"))
+    }
+
+    pub fn not_both(first: &str, second: &str) -> ToolError {
+        ToolError(format!("Give {first} or {second}, not both."))
+    }
+}
+
+impl From<timer::Error> for ToolError {
+    fn from(error: timer::Error) -> ToolError {
+        ToolError(error.to_string())
+    }
+}
+
+/// For an error that no one argument caused.
+impl From<clock::Error> for ToolError {
+    fn from(error: clock::Error) -> ToolError {
+        ToolError(format!("This time, in this timezone, {error}."))
+    }
+}
+
+pub trait Blame<T> {
+    /// Names the argument and the value that an error is about.
+    fn blame(self, argument: &str, value: &str) -> Result<T, ToolError>;
+}
+
+impl<T> Blame<T> for Result<T, clock::Error> {
+    fn blame(self, argument: &str, value: &str) -> Result<T, ToolError> {
+        self.map_err(|error| ToolError(format!("Invalid {argument}: \"{}\" {error}.", excerpt(value))))
+    }
+}

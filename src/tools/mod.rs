@@ -1,0 +1,82 @@
+//! The tools: arguments to domain calls, and back. `build.rs` makes their table from `schema/tools/`.
+
+mod arguments;
+mod call;
+mod clock;
+mod table;
+mod timer;
+
+use jiff::Timestamp;
+use serde_json::value::RawValue;
+pub use table::{Output, Selection};
+
+use self::{call::Call, table::INSTRUCTIONS};
+use crate::{
+    clock::{Database, Zone},
+    json::JsonObject,
+    now::Now,
+    schema::common::Tool,
+    timer::{Memory, Store},
+};
+
+pub struct Toolbox {
+    pub offered: Selection,
+    pub zones: Database,
+    pub local_zone: Zone,
+    /// Stands in for the wall clock in answers. Timers keep the real one.
+    pub frozen: Option<Timestamp>,
+    pub timers: Box<dyn Store>,
+}
+
+/// Every tool, in UTC, with nothing taken from the machine.
+impl Default for Toolbox {
+    fn default() -> Toolbox {
+        Toolbox {
+            offered: Selection::default(),
+            zones: Database::built_in(),
+            local_zone: Zone::UTC,
+            frozen: None,
+            timers: Box::new(Memory::default()),
+        }
+    }
+}
+
+impl Toolbox {
+    pub fn instructions(&self) -> String {
+        let is_offered = |name: &&str| self.offered.find(name).is_some();
+        let lines = INSTRUCTIONS.iter().map(|line| {
+            let kept = line.iter().filter(|it| it.with.iter().all(is_offered) && !it.without.iter().any(is_offered));
+            kept.map(|sentence| sentence.text).collect::<Vec<_>>().join(" ")
+        });
+        lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn declarations(&self) -> Vec<Tool> {
+        let zone_default = self.local_zone.name().map(|name| format!(r#","default":{}"#, serde_json::json!(name)));
+        let raw = |json: String| RawValue::from_string(json).expect("build.rs wrote JSON");
+        let declarations = self.offered.entries().map(|entry| Tool {
+            name: entry.name.into(),
+            title: Some(entry.title.into()),
+            description: entry.description.into(),
+            annotations: Some(entry.annotations.clone()),
+            meta: entry.meta.map(|meta| raw(meta.into())),
+            input_schema: raw(entry.input_schema.join(zone_default.as_deref().unwrap_or(""))),
+            output_schema: Some(raw(entry.output_schema.into())),
+        });
+        declarations.collect()
+    }
+
+    /// `None` if no such tool is offered. An error is the text for the model.
+    pub fn call(&mut self, name: &str, arguments: JsonObject, now: Now) -> Option<Result<Output, String>> {
+        let entry = self.offered.find(name)?;
+        let call = Call {
+            zones: &self.zones,
+            local_zone: &self.local_zone,
+            timers: &mut *self.timers,
+            now,
+            wall: self.frozen.unwrap_or(now.wall),
+        };
+        let output = arguments::check(entry.arguments, arguments).and_then(|checked| (entry.run)(call, &checked));
+        Some(output.map_err(|error| format!("Error executing tool {name}: {}", error.0)))
+    }
+}

@@ -1,0 +1,97 @@
+//! The generated tool table, the shapes that it fills, and a choice among its tools.
+
+use std::str::FromStr;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    arguments::{Argument, Kind},
+    call::{Call, ToolError},
+};
+use crate::{
+    json::{self, JsonObject, Payload},
+    schema::{self, common::ToolAnnotations},
+    text::excerpt,
+};
+
+include!(concat!(env!("OUT_DIR"), "/table.rs"));
+
+pub struct Entry {
+    pub name: &'static str,
+    pub group: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    pub annotations: ToolAnnotations,
+    pub meta: Option<&'static str>,
+    /// JSON text, cut wherever the local zone goes as a default.
+    pub input_schema: &'static [&'static str],
+    pub output_schema: &'static str,
+    pub arguments: &'static [Argument],
+    pub run: fn(Call, &JsonObject) -> Result<Output, ToolError>,
+}
+
+/// Served when all tools of `with` are offered, and none of `without`.
+pub struct Sentence {
+    pub text: &'static str,
+    pub with: &'static [&'static str],
+    pub without: &'static [&'static str],
+}
+
+/// One result, written twice: some hosts show the model only one of the two.
+pub struct Output {
+    pub compact: Payload,
+    pub indented: String,
+}
+
+fn run<'a, I: DeserializeOwned, O: Serialize>(
+    call: Call<'a>,
+    arguments: &JsonObject,
+    function: impl Fn(Call<'a>, I) -> Result<O, ToolError>,
+) -> Result<Output, ToolError> {
+    let input = json::decode(arguments).map_err(|cause| ToolError(format!("Invalid {cause}")))?;
+    let output = function(call, input)?;
+    let indented = serde_json::to_string_pretty(&output).expect("our types have string keys");
+    Ok(Output { compact: json::payload(&output), indented })
+}
+
+/// Some of the tools, in the table's order. By default, all.
+#[derive(Clone)]
+pub struct Selection(Vec<&'static Entry>);
+
+impl Selection {
+    pub(super) fn entries(&self) -> impl Iterator<Item = &'static Entry> {
+        self.0.iter().copied()
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&'static Entry> {
+        self.entries().find(|entry| entry.name == name)
+    }
+}
+
+impl Default for Selection {
+    fn default() -> Selection {
+        Selection(TOOLS.iter().collect())
+    }
+}
+
+/// A comma list of tool names and groups.
+impl FromStr for Selection {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Selection, String> {
+        let words: Vec<&str> = list.split(',').map(str::trim).filter(|word| !word.is_empty()).collect();
+        let is_meant = |entry: &Entry, word: &str| entry.name == word || entry.group == word;
+        let problem = match words.iter().find(|word| !TOOLS.iter().any(|entry| is_meant(entry, word))) {
+            Some(unknown) => format!("'{}' is no tool or group", excerpt(unknown)),
+            None if words.is_empty() => "the list is empty".into(),
+            None => {
+                let chosen = TOOLS.iter().filter(|entry| words.iter().any(|word| is_meant(entry, word)));
+                return Ok(Selection(chosen.collect()));
+            }
+        };
+        let mut known: Vec<&str> = TOOLS.iter().map(|entry| entry.group).collect();
+        known.dedup();
+        known.extend(TOOLS.iter().map(|entry| entry.name));
+        Err(format!("{problem}; choose from {}", known.join(", ")))
+    }
+}
