@@ -1,7 +1,7 @@
 //! Durations on the calendar: adding one, and finding the one between two instants.
 
 use jiff::{
-    RoundMode, Span, Timestamp, Unit, ZonedDateTimeDifference,
+    Span, Timestamp, Unit,
     fmt::friendly::{Designator, Direction, Spacing, SpanPrinter},
 };
 
@@ -19,8 +19,7 @@ pub fn add(start: Timestamp, duration: &str, zone: &Zone) -> Result<Timestamp, E
 /// The duration, in whole seconds, that [`add`] takes from `start` to `end`.
 pub fn between(start: Timestamp, end: Timestamp, zone: &Zone) -> Result<Span, Error> {
     let [start, end] = [start, end].map(|at| at.to_zoned_datetime(zone.rules.clone()));
-    let difference = ZonedDateTimeDifference::new(&end).largest(Unit::Year).smallest(Unit::Second);
-    Ok(start.until(difference.mode(RoundMode::Trunc))?)
+    Ok(start.until((Unit::Year, &end))?.milliseconds(0).microseconds(0).nanoseconds(0))
 }
 
 /// Such as `3 days 4 hours`. A negative one gets a sign, since "ago" would suggest that it is counted from now.

@@ -24,7 +24,10 @@ pub enum Error {
     NotADate,
     #[error("is no time of day. Use 24-hour HH:MM, from 00:00 to 23:59")]
     NotATimeOfDay,
-    #[error("is no duration. Use ISO 8601 or words, with a sign if needed: P1M, 3 days 4 hours, -90m or 2 weeks ago")]
+    #[error(
+        "is no duration that can be added. Use ISO 8601 or words, such as P1M, 3 days 4 hours, -90m or 2 weeks ago, \
+         with days and larger units whole, and a result within the years 1 to 9999"
+    )]
     NotADuration,
     #[error("does not exist on {} in {zone}: a clock change skips it. Use a time outside the change", .local.date())]
     Skipped { local: DateTime, zone: String },
