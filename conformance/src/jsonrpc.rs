@@ -85,10 +85,7 @@ pub fn parse(line: &[u8], revision: Revision) -> Result<Frame, Finding> {
         Finding::new(Clause::must(revision, page), expected).received(String::from_utf8_lossy(line))
     };
     let not_json = |error: serde_json::Error| {
-        broken(
-            revision.stdio_page(),
-            &format!("one message of UTF-8 JSON on each line ({error})"),
-        )
+        broken(revision.stdio_page(), &format!("one message of UTF-8 JSON on each line ({error})"))
     };
     let checked = |json: &RawValue| {
         let value = serde_json::from_str(json.get()).map_err(not_json)?;
@@ -101,23 +98,15 @@ pub fn parse(line: &[u8], revision: Revision) -> Result<Frame, Finding> {
     }
     let items: Vec<&RawValue> = serde_json::from_str(json.get()).map_err(not_json)?;
     if items.is_empty() {
-        return Err(broken(
-            revision.messages_page(),
-            "at least one message in a batch",
-        ));
+        return Err(broken(revision.messages_page(), "at least one message in a batch"));
     }
-    items
-        .into_iter()
-        .map(checked)
-        .collect::<Result<_, _>>()
-        .map(Frame::Batch)
+    items.into_iter().map(checked).collect::<Result<_, _>>().map(Frame::Batch)
 }
 
 /// Classifies one message. The error is what was expected of it.
 fn message(json: &RawValue, value: Value) -> Result<Message, &'static str> {
     let require = |holds: bool, expected| holds.then_some(()).ok_or(expected);
-    let members: HashMap<String, &RawValue> =
-        serde_json::from_str(json.get()).map_err(|_| "a JSON object")?;
+    let members: HashMap<String, &RawValue> = serde_json::from_str(json.get()).map_err(|_| "a JSON object")?;
     let has = |member| members.contains_key(member);
     require(value["jsonrpc"] == "2.0", r#""jsonrpc": "2.0""#)?;
 
@@ -131,29 +120,17 @@ fn message(json: &RawValue, value: Value) -> Result<Message, &'static str> {
     let id = members.get("id").and_then(|id| Id::from_json(id.get()));
     // An error may answer a request whose id could not be read.
     let may_lack_id = matches!(kind, Kind::Notification | Kind::Error) && value["id"].is_null();
-    require(
-        id.is_some() || may_lack_id,
-        "an id that is a string or an integer",
-    )?;
+    require(id.is_some() || may_lack_id, "an id that is a string or an integer")?;
 
     match kind {
         Kind::Request | Kind::Notification => {
             require(value["method"].is_string(), "a method that is a string")?;
-            require(
-                !has("params") || value["params"].is_object(),
-                "params that are an object, or none",
-            )?;
+            require(!has("params") || value["params"].is_object(), "params that are an object, or none")?;
         }
         Kind::Result => require(value["result"].is_object(), "a result that is an object")?,
         Kind::Error => {
-            require(
-                is_integer(&value["error"]["code"]),
-                "an error code that is an integer",
-            )?;
-            require(
-                value["error"]["message"].is_string(),
-                "an error message that is a string",
-            )?;
+            require(is_integer(&value["error"]["code"]), "an error code that is an integer")?;
+            require(value["error"]["message"].is_string(), "an error message that is a string")?;
         }
     }
     Ok(Message { kind, id, value })
@@ -173,16 +150,8 @@ mod tests {
         for (members, kind, id) in [
             (r#""id":"a","method":"m""#, Kind::Request, Some(r#""a""#)),
             (r#""method":"m","params":{}"#, Kind::Notification, None),
-            (
-                r#""id":18446744073709551616,"result":{}"#,
-                Kind::Result,
-                Some("18446744073709551616"),
-            ),
-            (
-                r#""id":null,"error":{"code":1,"message":""}"#,
-                Kind::Error,
-                None,
-            ),
+            (r#""id":18446744073709551616,"result":{}"#, Kind::Result, Some("18446744073709551616")),
+            (r#""id":null,"error":{"code":1,"message":""}"#, Kind::Error, None),
             (r#""error":{"code":1,"message":""}"#, Kind::Error, None),
         ] {
             let line = format!(r#"{{"jsonrpc":"2.0",{members}}}"#);
@@ -202,20 +171,14 @@ mod tests {
             (br#"[{"jsonrpc":"2.0","method":"m"}]"#, "a JSON object"),
             (br#"{"method":"m"}"#, "jsonrpc"),
             (br#"{"jsonrpc":"2.0","id":1}"#, "exactly one"),
-            (
-                br#"{"jsonrpc":"2.0","id":1,"result":{},"error":null}"#,
-                "exactly one",
-            ),
+            (br#"{"jsonrpc":"2.0","id":1,"result":{},"error":null}"#, "exactly one"),
             (br#"{"jsonrpc":"2.0","id":null,"method":"m"}"#, "an id"),
             (br#"{"jsonrpc":"2.0","id":1.5,"method":"m"}"#, "an id"),
             (br#"{"jsonrpc":"2.0","result":{}}"#, "an id"),
             (br#"{"jsonrpc":"2.0","method":1}"#, "a method"),
             (br#"{"jsonrpc":"2.0","method":"m","params":[]}"#, "params"),
             (br#"{"jsonrpc":"2.0","id":1,"result":null}"#, "a result"),
-            (
-                br#"{"jsonrpc":"2.0","error":{"code":"1","message":""}}"#,
-                "error code",
-            ),
+            (br#"{"jsonrpc":"2.0","error":{"code":"1","message":""}}"#, "error code"),
             (br#"{"jsonrpc":"2.0","error":{"code":1}}"#, "error message"),
         ] {
             let finding = parse(line, Revision::LEGACY).unwrap_err();
@@ -226,10 +189,7 @@ mod tests {
     #[test]
     fn takes_a_batch_only_where_the_revision_has_them() {
         let batch = br#"[{"jsonrpc":"2.0","method":"m"}]"#;
-        assert!(matches!(
-            parse(batch, Revision::V2025_03_26),
-            Ok(Frame::Batch(_))
-        ));
+        assert!(matches!(parse(batch, Revision::V2025_03_26), Ok(Frame::Batch(_))));
         assert!(parse(b"[]", Revision::V2025_03_26).is_err());
     }
 }

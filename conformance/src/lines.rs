@@ -21,9 +21,7 @@ pub struct Line {
 /// Reads the next line, holding at most one byte more than `limit`. `None` is the end of input.
 pub fn read_line(reader: &mut impl BufRead, limit: usize) -> io::Result<Option<Line>> {
     let mut bytes = Vec::new();
-    reader
-        .take(limit as u64 + 1)
-        .read_until(b'\n', &mut bytes)?;
+    reader.take(limit as u64 + 1).read_until(b'\n', &mut bytes)?;
     let ending = match bytes.pop_if(|last| *last == b'\n') {
         Some(_) => Ending::Newline,
         None if bytes.is_empty() => return Ok(None),
@@ -40,11 +38,7 @@ mod tests {
     #[test]
     fn tells_what_ended_each_line() {
         let mut input = &b"1234\n\n123456"[..];
-        let mut next = || {
-            read_line(&mut input, 4)
-                .unwrap()
-                .map(|line| (line.bytes, line.ending))
-        };
+        let mut next = || read_line(&mut input, 4).unwrap().map(|line| (line.bytes, line.ending));
         assert_eq!(next(), Some((b"1234".to_vec(), Ending::Newline)));
         assert_eq!(next(), Some((Vec::new(), Ending::Newline)));
         assert_eq!(next(), Some((b"12345".to_vec(), Ending::Limit)));

@@ -23,25 +23,15 @@ impl OfficialSchemas {
     pub fn load(folder: &Path) -> Result<Self> {
         let load = |revision: Revision| {
             let path = folder.join(revision.date()).join("schema.json");
-            let schema = Schema::load(&path)
-                .with_context(|| format!("cannot use the schema {}", path.display()))?;
+            let schema = Schema::load(&path).with_context(|| format!("cannot use the schema {}", path.display()))?;
             Ok((revision, schema))
         };
-        Revision::ALL
-            .into_iter()
-            .map(load)
-            .collect::<Result<_>>()
-            .map(Self)
+        Revision::ALL.into_iter().map(load).collect::<Result<_>>().map(Self)
     }
 
     /// Validates the envelope and, where the revision defines the method, what it holds.
     /// For a response, `answers` is the method of its request.
-    pub fn check(
-        &self,
-        revision: Revision,
-        message: &Message,
-        answers: Option<&str>,
-    ) -> Result<(), Finding> {
+    pub fn check(&self, revision: Revision, message: &Message, answers: Option<&str>) -> Result<(), Finding> {
         let schema = &self.0[&revision];
         let validate = |name: &str, value: &Value| {
             schema.validate(name, value).map_err(|fault| {
@@ -58,23 +48,15 @@ impl OfficialSchemas {
         }
         validate(ENVELOPE, &message.value)?;
         let (name, value) = match message.kind {
-            Kind::Request | Kind::Notification => (
-                message
-                    .method()
-                    .and_then(|method| schema.methods.get(method))
-                    .cloned(),
-                &message.value,
-            ),
-            Kind::Result => (
-                answers.map(|method| schema.result_of(method, &message.value["result"])),
-                &message.value["result"],
-            ),
+            Kind::Request | Kind::Notification => {
+                (message.method().and_then(|method| schema.methods.get(method)).cloned(), &message.value)
+            }
+            Kind::Result => {
+                (answers.map(|method| schema.result_of(method, &message.value["result"])), &message.value["result"])
+            }
             Kind::Error => {
                 let unsupported = message.value["error"]["code"] == -32022;
-                (
-                    unsupported.then(|| "UnsupportedProtocolVersionError".to_owned()),
-                    &message.value,
-                )
+                (unsupported.then(|| "UnsupportedProtocolVersionError".to_owned()), &message.value)
             }
         };
         name.map_or(Ok(()), |name| validate(&name, value))
@@ -106,10 +88,7 @@ impl Schema {
         Ok(Self {
             section,
             methods: methods.collect(),
-            validators: definitions
-                .keys()
-                .map(|name| (name.clone(), OnceLock::new()))
-                .collect(),
+            validators: definitions.keys().map(|name| (name.clone(), OnceLock::new())).collect(),
             root,
         })
     }
@@ -134,8 +113,7 @@ impl Schema {
         let validator = validator.get_or_init(|| {
             let mut root = self.root.clone();
             root["$ref"] = json!(format!("#/{}/{name}", self.section));
-            jsonschema::validator_for(&root)
-                .map_err(|error| format!("it does not compile: {error}"))
+            jsonschema::validator_for(&root).map_err(|error| format!("it does not compile: {error}"))
         });
         validate(validator.as_ref()?, value)
     }
@@ -143,7 +121,5 @@ impl Schema {
 
 /// Validates a value, and words the first fault with its place.
 pub fn validate(validator: &Validator, value: &Value) -> Result<(), String> {
-    validator
-        .validate(value)
-        .map_err(|error| format!("at \"{}\", {}", error.instance_path(), error.masked()))
+    validator.validate(value).map_err(|error| format!("at \"{}\", {}", error.instance_path(), error.masked()))
 }

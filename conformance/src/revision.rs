@@ -6,9 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A revision of MCP. Later ones compare greater.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum Revision {
     #[serde(rename = "2024-11-05")]
     V2024_11_05,
@@ -23,13 +21,8 @@ pub enum Revision {
 }
 
 impl Revision {
-    pub const ALL: [Self; 5] = [
-        Self::V2024_11_05,
-        Self::V2025_03_26,
-        Self::V2025_06_18,
-        Self::V2025_11_25,
-        Self::V2026_07_28,
-    ];
+    pub const ALL: [Self; 5] =
+        [Self::V2024_11_05, Self::V2025_03_26, Self::V2025_06_18, Self::V2025_11_25, Self::V2026_07_28];
     /// The newest revision that opens with `initialize`.
     pub const LEGACY: Self = Self::V2025_11_25;
     /// The revision whose requests each carry their own `_meta`.
@@ -67,11 +60,7 @@ impl Revision {
 
     /// The spec's page on the stdio transport.
     pub fn stdio_page(self) -> &'static str {
-        if self.is_modern() {
-            "basic/transports/stdio"
-        } else {
-            "basic/transports#stdio"
-        }
+        if self.is_modern() { "basic/transports/stdio" } else { "basic/transports#stdio" }
     }
 }
 

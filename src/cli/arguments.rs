@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use jiff::Timestamp;
 
-use crate::{clock::moment, era::Protocol, tools::Selection};
+use crate::{clock::moment, era::Protocol, host::setup::Host, tools::Selection};
 
 /// Honest timers and right answers about time, for AI agents. With no command, serves MCP on stdin and stdout.
 #[derive(Parser)]
@@ -44,6 +44,14 @@ pub struct Serve {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Print what registers this program with a host; changes nothing
+    Setup {
+        /// The program that will launch the server
+        host: Host,
+        /// Add the hooks that hold an agent to its timer (claude-code, codex and gemini)
+        #[arg(long)]
+        enforce: bool,
+    },
     /// Answer a lifecycle hook of Claude Code, Codex or Gemini CLI, read from stdin
     Hook,
     /// Show the stored timers that are running

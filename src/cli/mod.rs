@@ -15,7 +15,7 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Arguments, Command, TimerAction};
 use crate::{
     clock::Database,
-    host::{event::Event, hook, timers::draw},
+    host::{event::Event, hook, setup, timers::draw},
     json,
     now::Now,
     platform,
@@ -52,6 +52,10 @@ fn run(Arguments { serve, state_dir, version, command }: Arguments) -> Result {
             Database::newest().release()
         )),
         None => serve::run(serve, state_dir),
+        Some(Command::Setup { host, enforce }) => {
+            let folder = (enforce || state_dir.is_some()).then(|| state_folder(state_dir)).transpose()?;
+            print(&setup::instructions(host, &env::current_exe()?, folder.as_deref(), enforce)?)
+        }
         Some(Command::Hook) => answer_hook(state_dir),
         Some(Command::Timers { json, action: None }) => show_timers(&stored_timers(state_dir)?, json),
         Some(Command::Timers { json, action: Some(TimerAction::Stop { id }) }) => {

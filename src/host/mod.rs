@@ -4,4 +4,5 @@ pub mod cleanup;
 mod conversation;
 pub mod event;
 pub mod hook;
+pub mod setup;
 pub mod timers;

@@ -49,6 +49,21 @@ pub fn private_file() -> OpenOptions {
     OpenOptions::new().write(true).create(true).mode(0o600).clone()
 }
 
+/// A shell that can replace itself with a command, and so stay out of its streams.
+pub const EXEC_SHELL: Option<&str> = Some("/bin/sh");
+
+/// For a POSIX shell. The quotes close and reopen after `$` and `{`, so that a host which replaces variables in its
+/// settings finds none.
+pub fn command_line(words: &[&str]) -> String {
+    let quote = |word: &&str| {
+        if word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+            return word.to_string();
+        }
+        format!("'{}'", word.replace('\'', r"'\''").replace('$', "$''").replace('{', "{''"))
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
 /// Ready on SIGINT or SIGTERM. Without handlers, PID 1 would ignore both.
 pub fn interrupted() -> io::Result<impl Future<Output = ()>> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);

@@ -31,6 +31,18 @@ pub fn private_file() -> OpenOptions {
     OpenOptions::new().write(true).create(true).truncate(false).clone()
 }
 
+pub const EXEC_SHELL: Option<&str> = None;
+
+/// For PowerShell, which takes curly quotes for straight ones, and keeps a bare `--` from a script.
+pub fn command_line(words: &[&str]) -> String {
+    let mut line = String::from("&");
+    for word in words {
+        let doubled = |c| std::iter::repeat_n(c, if matches!(c, '\'' | '\u{2018}'..='\u{201b}') { 2 } else { 1 });
+        line += &format!(" '{}'", word.chars().flat_map(doubled).collect::<String>());
+    }
+    line
+}
+
 pub fn interrupted() -> io::Result<impl Future<Output = ()>> {
     let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
     Ok(async move { _ = ctrl_c.recv().await })

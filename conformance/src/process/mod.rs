@@ -49,20 +49,12 @@ impl Process {
     /// Starts `command` on three pipes. Its stderr is drained, so it never blocks on that.
     pub fn spawn(mut command: Command) -> Result<Self> {
         let program = command.get_program().to_owned();
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
 
         // Held across the launch, so that an interrupt cannot miss this tree.
         let mut live = lock(&LIVE);
-        let mut child =
-            platform::spawn_tree(command).with_context(|| format!("cannot start {program:?}"))?;
-        let (stdin, stdout, stderr) = (
-            child.stdin().take(),
-            child.stdout().take(),
-            child.stderr().take(),
-        );
+        let mut child = platform::spawn_tree(command).with_context(|| format!("cannot start {program:?}"))?;
+        let (stdin, stdout, stderr) = (child.stdin().take(), child.stdout().take(), child.stderr().take());
         let tree = Arc::new(Mutex::new(child));
         live.retain(|tree| tree.strong_count() > 0);
         live.push(Arc::downgrade(&tree));
@@ -71,22 +63,14 @@ impl Process {
         let stderr_tail = Arc::default();
         let tail = Arc::clone(&stderr_tail);
         let stderr_reader = stderr.map(|stderr| thread::spawn(move || keep_tail(stderr, &tail)));
-        Ok(Self {
-            stdin,
-            stdout,
-            stderr_tail,
-            stderr_reader,
-            tree,
-        })
+        Ok(Self { stdin, stdout, stderr_tail, stderr_reader, tree })
     }
 
     /// The exit status, or `None` if the program still runs at `deadline`.
     pub fn wait_until(&self, deadline: Instant) -> Option<ExitStatus> {
         let status = poll(deadline, || lock(&self.tree).try_wait().ok().flatten())?;
         let reader = self.stderr_reader.as_ref();
-        poll(Instant::now() + STDERR_GRACE, || {
-            reader.is_none_or(JoinHandle::is_finished).then_some(())
-        });
+        poll(Instant::now() + STDERR_GRACE, || reader.is_none_or(JoinHandle::is_finished).then_some(()));
         Some(status)
     }
 

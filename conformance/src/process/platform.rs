@@ -46,9 +46,7 @@ pub use orphans::{adopt_orphans, end_orphans};
 mod orphans {
     use std::fs;
 
-    use rustix::process::{
-        Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, waitpid,
-    };
+    use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, waitpid};
 
     pub fn adopt_orphans() {
         // Where a sandbox refuses this, process groups still end all the rest.
@@ -61,8 +59,7 @@ mod orphans {
     }
 
     fn end(child: Pid) -> bool {
-        kill_process(child, Signal::KILL).is_ok()
-            && waitpid(Some(child), WaitOptions::empty()).is_ok()
+        kill_process(child, Signal::KILL).is_ok() && waitpid(Some(child), WaitOptions::empty()).is_ok()
     }
 
     fn children() -> Vec<Pid> {
@@ -70,16 +67,9 @@ mod orphans {
         let child = |entry: fs::DirEntry| {
             let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
             let status = fs::read(entry.path().join("status")).ok()?;
-            String::from_utf8_lossy(&status)
-                .contains(&ours)
-                .then_some(pid)
+            String::from_utf8_lossy(&status).contains(&ours).then_some(pid)
         };
-        fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(child)
-            .collect()
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
     }
 }
 

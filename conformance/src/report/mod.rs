@@ -44,26 +44,16 @@ pub struct ReportOptions {
 
 impl ReportOptions {
     pub fn official_schemas(&self) -> Result<Option<OfficialSchemas>> {
-        self.schemas
-            .as_deref()
-            .map(OfficialSchemas::load)
-            .transpose()
+        self.schemas.as_deref().map(OfficialSchemas::load).transpose()
     }
 
     /// Prints the answer to `--list`.
     pub fn print_list(&self, checks: &[Listed]) -> Result<ExitCode> {
         let mut stdout = io::stdout().lock();
         if self.json {
-            writeln!(
-                stdout,
-                "{:#}",
-                serde_json::json!({ "version": FORMAT, "checks": checks })
-            )?;
+            writeln!(stdout, "{:#}", serde_json::json!({ "version": FORMAT, "checks": checks }))?;
         } else {
-            for Listed {
-                suite, name, point, ..
-            } in checks
-            {
+            for Listed { suite, name, point, .. } in checks {
                 writeln!(stdout, "{suite}/{name}: {point}")?;
             }
         }
@@ -120,10 +110,7 @@ impl Report {
         Self {
             version: FORMAT,
             harness: env!("CARGO_PKG_VERSION").to_owned(),
-            command: command
-                .iter()
-                .map(|word| word.to_string_lossy().into_owned())
-                .collect(),
+            command: command.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
             strict,
             passed: false,
             totals: Totals::default(),
@@ -166,36 +153,24 @@ pub struct Reporter {
 impl Reporter {
     /// Creates the JUnit file at once, so that a bad path is known before the run.
     pub fn new(options: &ReportOptions, command: &[OsString]) -> Result<Self> {
-        let create = |path: &PathBuf| {
-            File::create(path).with_context(|| format!("cannot write {}", path.display()))
-        };
+        let create = |path: &PathBuf| File::create(path).with_context(|| format!("cannot write {}", path.display()));
         Ok(Self {
             report: Report::new(command, options.strict),
             json: options.json,
             junit: options.junit.as_ref().map(create).transpose()?,
-            readable: if options.json {
-                Box::new(io::stderr())
-            } else {
-                Box::new(io::stdout())
-            },
+            readable: if options.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) },
         })
     }
 
     pub fn add(&mut self, verdict: Verdict) -> Result<()> {
         let text = self.report.add(verdict).to_string();
-        self.readable
-            .write_all(text.as_bytes())
-            .context("cannot print the report")
+        self.readable.write_all(text.as_bytes()).context("cannot print the report")
     }
 
     pub fn finish(mut self) -> Result<ExitCode> {
         writeln!(self.readable, "\n{}", self.report.summary())?;
         if self.json {
-            writeln!(
-                io::stdout(),
-                "{}",
-                serde_json::to_string_pretty(&self.report)?
-            )?;
+            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&self.report)?)?;
         }
         if let Some(file) = self.junit {
             junit::write(&self.report, file).context("cannot write the JUnit report")?;

@@ -28,12 +28,7 @@ impl Display for Finding {
             // Several messages stand one to a line.
             let mut label = label;
             for line in text.into_iter().flat_map(|text| text.split('\n')) {
-                writeln!(
-                    f,
-                    "      {:<9} {}",
-                    std::mem::take(&mut label),
-                    printable(line)
-                )?;
+                writeln!(f, "      {:<9} {}", std::mem::take(&mut label), printable(line))?;
             }
         }
         Ok(())
@@ -45,17 +40,11 @@ impl Display for Verdict {
         let name = printable(&format!("{}/{}", self.suite, self.name));
         match self.outcome {
             Outcome::Passed => writeln!(f, "pass  {name}"),
-            Outcome::Skipped => writeln!(
-                f,
-                "skip  {name}: {}",
-                printable(self.reason.as_deref().unwrap_or_default())
-            ),
+            Outcome::Skipped => writeln!(f, "skip  {name}: {}", printable(self.reason.as_deref().unwrap_or_default())),
             Outcome::Warned => writeln!(f, "WARN  {name}: {}", self.point),
             Outcome::Failed => writeln!(f, "FAIL  {name}: {}", self.point),
         }?;
-        self.findings
-            .iter()
-            .try_for_each(|finding| writeln!(f, "{finding}"))
+        self.findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))
     }
 }
 

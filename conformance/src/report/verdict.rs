@@ -34,25 +34,16 @@ pub struct Clause {
 impl Clause {
     /// `page` is relative to the revision, such as `basic/lifecycle#initialization`.
     pub fn must(revision: Revision, page: &str) -> Self {
-        Self {
-            level: Level::Must,
-            page: format!("{SPEC}/{revision}/{page}"),
-        }
+        Self { level: Level::Must, page: format!("{SPEC}/{revision}/{page}") }
     }
 
     pub fn should(revision: Revision, page: &str) -> Self {
-        Self {
-            level: Level::Should,
-            ..Self::must(revision, page)
-        }
+        Self { level: Level::Should, ..Self::must(revision, page) }
     }
 
     /// `page` is relative to the repository, such as `docs/tools.md#zones`.
     pub fn rule(page: &str) -> Self {
-        Self {
-            level: Level::Rule,
-            page: page.to_owned(),
-        }
+        Self { level: Level::Rule, page: page.to_owned() }
     }
 }
 
@@ -82,26 +73,15 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(clause: Clause, expected: impl Display) -> Self {
-        Self {
-            clause,
-            expected: excerpt(&expected.to_string()),
-            sent: None,
-            received: None,
-        }
+        Self { clause, expected: excerpt(&expected.to_string()), sent: None, received: None }
     }
 
     pub fn sent(self, text: impl Display) -> Self {
-        Self {
-            sent: Some(excerpt(&text.to_string()).into()),
-            ..self
-        }
+        Self { sent: Some(excerpt(&text.to_string()).into()), ..self }
     }
 
     pub fn received(self, text: impl Display) -> Self {
-        Self {
-            received: Some(excerpt(&text.to_string()).into()),
-            ..self
-        }
+        Self { received: Some(excerpt(&text.to_string()).into()), ..self }
     }
 }
 
@@ -112,12 +92,7 @@ pub fn excerpt(text: &str) -> String {
     }
     let head = text.floor_char_boundary(EXCERPT * 3 / 4);
     let tail = text.ceil_char_boundary(text.len() - EXCERPT / 5);
-    format!(
-        "{} [{} bytes left out] {}",
-        &text[..head],
-        tail - head,
-        &text[tail..]
-    )
+    format!("{} [{} bytes left out] {}", &text[..head], tail - head, &text[tail..])
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -153,10 +128,7 @@ impl Verdict {
     pub fn judged(suite: &str, name: &str, point: &str, findings: Vec<Finding>) -> Self {
         let outcome = if findings.is_empty() {
             Outcome::Passed
-        } else if findings
-            .iter()
-            .all(|finding| finding.clause.level == Level::Should)
-        {
+        } else if findings.iter().all(|finding| finding.clause.level == Level::Should) {
             Outcome::Warned
         } else {
             Outcome::Failed
