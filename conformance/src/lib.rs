@@ -8,3 +8,4 @@ pub mod official;
 pub mod process;
 pub mod report;
 pub mod revision;
+pub mod server;

@@ -129,7 +129,8 @@ fn keep_tail(mut stderr: ChildStderr, tail: &Mutex<VecDeque<u8>>) {
     }
 }
 
-fn poll<T>(deadline: Instant, mut ready: impl FnMut() -> Option<T>) -> Option<T> {
+/// Asks `ready` until it gives a value, or `deadline` has passed.
+pub fn poll<T>(deadline: Instant, mut ready: impl FnMut() -> Option<T>) -> Option<T> {
     loop {
         let value = ready();
         if value.is_some() || Instant::now() >= deadline {

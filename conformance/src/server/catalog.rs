@@ -1,0 +1,79 @@
+//! Loads case files, and lays their cases out as runs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
+
+use super::case::{Case, CaseFile, Era, FORMAT, Suite, Target};
+use crate::report::Listed;
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
+
+/// One case in one era or revision.
+pub struct Run {
+    pub suite: Suite,
+    /// `<file>/<case>@<target>`.
+    pub name: String,
+    pub target: Target,
+    /// With its file's settings filled in.
+    pub case: Case,
+}
+
+impl Run {
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.suite.name(), self.name)
+    }
+
+    pub fn listed(&self) -> Listed {
+        Listed {
+            suite: self.suite.name().to_owned(),
+            name: self.name.clone(),
+            point: self.case.point.clone(),
+            clause: self.case.clause.clause(self.target.newest()),
+        }
+    }
+
+    pub fn may_share_with(&self, next: &Self) -> bool {
+        self.case.setup.share == Some(true) && self.target == next.target && self.case.setup == next.case.setup
+    }
+}
+
+/// The runs of the given files or, with none, of the built-in ones, suite by suite.
+pub fn load(paths: &[PathBuf]) -> Result<Vec<Run>> {
+    let mut runs = Vec::new();
+    let mut add = |path: &Path, bytes: Result<Vec<u8>>| {
+        let file = bytes.and_then(|bytes| runs_of(path, &bytes));
+        file.map(|file| runs.extend(file)).with_context(|| format!("cannot use the cases in {}", path.display()))
+    };
+    for path in paths {
+        add(path, fs::read(path).map_err(Into::into))?;
+    }
+    if paths.is_empty() {
+        for file in BUILT_IN.dirs().flat_map(Dir::files) {
+            add(file.path(), Ok(file.contents().to_vec()))?;
+        }
+    }
+    runs.sort_by_key(|run| run.suite);
+    Ok(runs)
+}
+
+fn runs_of(path: &Path, bytes: &[u8]) -> Result<Vec<Run>> {
+    let file: CaseFile = serde_json::from_slice(bytes)?;
+    ensure!(file.version == FORMAT, "its version is {}, and this harness reads {FORMAT}", file.version);
+    let stem = path.file_stem().unwrap_or_default().display();
+    let mut runs = Vec::new();
+    for mut case in file.cases {
+        ensure!(!case.steps.is_empty(), "the case {} has no steps", case.name);
+        case.setup = case.setup.or(&file.setup);
+        let both_eras = || vec![Target::Era(Era::Legacy), Target::Era(Era::Modern)];
+        for target in case.setup.targets.take().unwrap_or_else(both_eras) {
+            let name = format!("{stem}/{}@{}", case.name, target.name());
+            runs.push(Run { suite: file.suite, name, target, case: case.clone() });
+        }
+    }
+    // Only neighbours can share a process.
+    runs.sort_by_key(|run| run.target);
+    Ok(runs)
+}

@@ -1,0 +1,153 @@
+//! `timekeeper-conformance server`: runs cases against any MCP stdio server.
+
+pub mod case;
+mod catalog;
+mod connection;
+mod pattern;
+mod session;
+mod steps;
+mod survey;
+mod timers;
+mod tool_result;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+use self::case::{Suite, Target};
+use self::catalog::Run;
+use self::connection::Silence;
+use self::session::{Session, Subject};
+use self::steps::Player;
+use self::survey::Survey;
+use crate::process::Supervisor;
+use crate::report::{Outcome, ReportOptions, Reporter, Verdict};
+
+/// After this many failures by timeout the rest is skipped, so that a server that hangs cannot hold up the run.
+const TIMEOUTS: usize = 3;
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// Run only these suites [default: all]
+    #[arg(long, value_delimiter = ',')]
+    suite: Vec<Suite>,
+    /// Run only the cases whose name, as --list shows it, matches
+    #[arg(long, value_name = "REGEX")]
+    only: Option<Regex>,
+    /// Run the cases in this file instead of the built-in ones; may be repeated
+    #[arg(long, value_name = "FILE")]
+    cases: Vec<PathBuf>,
+    /// How long to wait for each reply
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=3600))]
+    timeout: u32,
+    /// COMMAND is no wrapper: also judge signals, the environment, stderr and closed or unread output
+    #[arg(long)]
+    direct: bool,
+    /// Also run the cases that make 100,000 calls
+    #[arg(long)]
+    slow: bool,
+    #[command(flatten)]
+    report: ReportOptions,
+    /// The server, with its arguments
+    #[arg(last = true, required_unless_present = "list")]
+    command: Vec<OsString>,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let mut runs = catalog::load(&options.cases)?;
+    runs.retain(|run| options.suite.is_empty() || options.suite.contains(&run.suite));
+    runs.retain(|run| options.only.as_ref().is_none_or(|only| only.is_match(&run.full_name())));
+    ensure!(!runs.is_empty(), "no case is chosen; --list shows their names");
+    if options.report.list {
+        return options.report.print_list(&runs.iter().map(Run::listed).collect::<Vec<_>>());
+    }
+
+    let mut subject = Subject {
+        command: options.command.clone(),
+        timeout: Duration::from_secs(options.timeout.into()),
+        schemas: None,
+        direct: options.direct,
+        slow: options.slow,
+    };
+    let schemas = options.report.official_schemas()?;
+    let mut reporter = Reporter::new(&options.report, &options.command)?;
+    let _supervisor = Supervisor::install()?;
+    // Taken without the schemas, so that one invalid reply fails its cases and hides no era.
+    let survey = Survey::take(&subject)?;
+    subject.schemas = schemas;
+    if let Some(verdict) = survey.verdict() {
+        reporter.add(verdict)?;
+    }
+    if survey.speaks_an_era() {
+        let mut judge = Judge { subject: &subject, survey: &survey, shared: None, timeouts: 0 };
+        for (index, run) in runs.iter().enumerate() {
+            reporter.add(judge.judge(run, runs.get(index + 1))?)?;
+        }
+    }
+    reporter.finish()
+}
+
+struct Judge<'a> {
+    subject: &'a Subject,
+    survey: &'a Survey,
+    /// The session that the last run left for this one.
+    shared: Option<Session<'a>>,
+    timeouts: usize,
+}
+
+impl Judge<'_> {
+    fn judge(&mut self, run: &Run, next: Option<&Run>) -> Result<Verdict> {
+        let (suite, case) = (run.suite.name(), &run.case);
+        let skipped = |reason: &str| Ok(Verdict::skipped(suite, &run.name, &case.point, reason));
+        let shared = self.shared.take();
+        let revision = match self.survey.revision_for(run, self.subject) {
+            Err(reason) => return skipped(&reason),
+            Ok(_) if self.timeouts == TIMEOUTS => {
+                return skipped(&format!("the server has timed out {TIMEOUTS} times"));
+            }
+            Ok(revision) => revision,
+        };
+
+        let needs_handshake = shared.is_none() && !revision.is_modern() && case.setup.handshake != Some(false);
+        let mut session = shared.map_or_else(|| Session::start(self.subject, &case.setup, revision), Ok)?;
+        let mut result = Ok(());
+        if needs_handshake {
+            if !case.setup.arguments().is_empty() {
+                // The server opened without the case's arguments, so the spec is not what it breaks.
+                session.clause = case.clause.clause(revision);
+            }
+            result = match session.handshake() {
+                Ok(reply) if reply["result"]["protocolVersion"] == revision.date() => Ok(()),
+                Ok(_) if run.target == Target::Revision(revision) => {
+                    return skipped(&format!("the server does not speak {revision}"));
+                }
+                Ok(_) => Err(session.fault(format!("a result with the protocolVersion {revision}"))),
+                Err(finding) => Err(finding),
+            };
+        }
+        let mut findings = Vec::new();
+        if result.is_ok() {
+            session.clause = case.clause.clause(revision);
+            (findings, result) = Player::new(&mut session, &self.survey.tools).play(&case.steps);
+        }
+
+        let timed_out = session.silence == Some(Silence::TimedOut);
+        let wanted = |next: &Run| run.may_share_with(next) && self.survey.revision_for(next, self.subject).is_ok();
+        match result {
+            Ok(()) if next.is_some_and(wanted) => self.shared = Some(session),
+            Ok(()) => findings.extend(session.close().err()),
+            Err(finding) => {
+                findings.push(finding);
+                // A wrapper such as `docker run` ends its server only at the end of input.
+                let _ = session.close();
+            }
+        }
+        let verdict = Verdict::judged(suite, &run.name, &case.point, findings);
+        self.timeouts += usize::from(timed_out && verdict.outcome == Outcome::Failed);
+        Ok(verdict)
+    }
+}

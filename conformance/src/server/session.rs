@@ -1,0 +1,275 @@
+//! The client's side of one connection, and the checks that hold for every line of every case.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::case::{Era, Setup};
+use super::connection::{Connection, LINE_LIMIT, Silence};
+use crate::jsonrpc::{self, Frame, Id, Kind, Message};
+use crate::lines::Ending;
+use crate::official::OfficialSchemas;
+use crate::process;
+use crate::report::{Clause, Finding, excerpt};
+use crate::revision::Revision;
+
+/// How long a server whose input has ended may take to show what else it has to say.
+const CLOSING: Duration = Duration::from_millis(200);
+/// Above the ids that cases write by hand.
+const FIRST_ID: u64 = 1001;
+/// The most JSON that all pages of one list may hold.
+const LIST_LIMIT: usize = 2 * LINE_LIMIT;
+const LIMITS: &str = "docs/harness.md#limits";
+
+/// The server under test, and how it is judged.
+pub struct Subject {
+    pub command: Vec<OsString>,
+    pub timeout: Duration,
+    pub schemas: Option<OfficialSchemas>,
+    pub direct: bool,
+    pub slow: bool,
+}
+
+/// A result or an error from the server.
+pub struct Reply {
+    pub message: Message,
+    /// How many messages its line held as an array, or 0.
+    pub batch: usize,
+}
+
+pub struct Session<'a> {
+    pub subject: &'a Subject,
+    pub connection: Connection,
+    pub revision: Revision,
+    /// The clause that a wrong or missing answer breaks.
+    pub clause: Clause,
+    /// Why the last wait ended without a line, if it did.
+    pub silence: Option<Silence>,
+    /// The case's additions to the command, as a line of a finding.
+    launch: String,
+    sent: String,
+    received: String,
+    replies: VecDeque<Reply>,
+    next_id: u64,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(subject: &'a Subject, setup: &Setup, revision: Revision) -> Result<Self> {
+        let mut command = process::command(&subject.command)?;
+        command.args(setup.arguments()).envs(setup.env.iter().flatten());
+        let env = setup.env.iter().flatten().map(|(name, value)| format!("{name}={value}"));
+        let added = env.chain(setup.arguments().into_iter().map(str::to_owned)).collect::<Vec<_>>().join(" ");
+        let opening = if revision.is_modern() { "server/discover" } else { "basic/lifecycle#initialization" };
+        Ok(Self {
+            subject,
+            connection: Connection::open(command)?,
+            revision,
+            clause: Clause::must(revision, opening),
+            silence: None,
+            launch: if added.is_empty() { added } else { format!("(started with {added})\n") },
+            sent: String::new(),
+            received: String::new(),
+            replies: VecDeque::new(),
+            next_id: FIRST_ID,
+        })
+    }
+
+    /// A finding about the last exchange, under the current clause.
+    pub fn fault(&self, expected: impl Display) -> Finding {
+        self.fault_under(self.clause.clone(), expected)
+    }
+
+    pub fn fault_under(&self, clause: Clause, expected: impl Display) -> Finding {
+        self.with_sent(Finding::new(clause, expected)).received(&self.received)
+    }
+
+    fn with_sent(&self, finding: Finding) -> Finding {
+        finding.sent(format!("{}{}", self.launch, self.sent.trim_end_matches('\n')))
+    }
+
+    pub fn deadline(&self) -> Instant {
+        Instant::now() + self.subject.timeout
+    }
+
+    pub fn send(&mut self, bytes: Vec<u8>) {
+        self.sent = excerpt(&String::from_utf8_lossy(&bytes));
+        self.connection.send(bytes);
+    }
+
+    /// `params`, with what the era asks of every request.
+    pub fn params(&self, params: Option<Value>, era: Option<Era>) -> Option<Value> {
+        if era == Some(Era::Legacy) || (era != Some(Era::Modern) && !self.revision.is_modern()) {
+            return params;
+        }
+        let mut params = params.unwrap_or_else(|| json!({}));
+        if let Some(members) = params.as_object_mut() {
+            members.entry("_meta").or_insert_with(|| {
+                json!({
+                    "io.modelcontextprotocol/protocolVersion": Revision::MODERN,
+                    "io.modelcontextprotocol/clientCapabilities": {},
+                    "io.modelcontextprotocol/clientInfo": client_info(),
+                })
+            });
+        }
+        Some(params)
+    }
+
+    /// A request's line, under a new id.
+    pub fn compose(&mut self, method: &str, params: Option<&Value>) -> (Id, Vec<u8>) {
+        let id = self.next_id;
+        self.next_id += 1;
+        let params = params.map(|params| format!(r#","params":{params}"#)).unwrap_or_default();
+        let line = format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":{}{params}}}\n", json!(method));
+        (Id::Integer(id.to_string()), line.into_bytes())
+    }
+
+    /// Sends a request and returns its whole reply.
+    pub fn request(&mut self, method: &str, params: Option<Value>, era: Option<Era>) -> Result<Value, Finding> {
+        let (id, line) = self.compose(method, self.params(params, era).as_ref());
+        self.send(line);
+        let message = self.reply(self.deadline(), format_args!("a reply with the id {id}"))?.message;
+        if message.id.as_ref() != Some(&id) {
+            return Err(self.stray(&message, format_args!("the reply with the id {id}")));
+        }
+        if method == "initialize" {
+            let agreed = message.value["result"]["protocolVersion"].as_str().and_then(Revision::from_date);
+            self.revision = agreed.filter(|agreed| !agreed.is_modern()).unwrap_or(self.revision);
+        }
+        let revision = if era == Some(Era::Legacy) { self.revision.min(Revision::LEGACY) } else { self.revision };
+        self.validate(revision, &message, Some(method))?;
+        Ok(message.value)
+    }
+
+    /// Opens a legacy connection in the session's revision, and returns the reply to `initialize`.
+    pub fn handshake(&mut self) -> Result<Value, Finding> {
+        let params = json!({"protocolVersion": self.revision, "capabilities": {}, "clientInfo": client_info()});
+        let reply = self.request("initialize", Some(params), None)?;
+        if reply.get("result").is_some() {
+            self.connection.send(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n".to_vec());
+        }
+        Ok(reply)
+    }
+
+    /// The declarations on every page of `tools/list`.
+    pub fn list_tools(&mut self) -> Result<Vec<Value>, Finding> {
+        let (mut tools, mut params, mut size) = (Vec::new(), None, 0);
+        let deadline = self.deadline();
+        loop {
+            let reply = self.request("tools/list", params, None)?;
+            let page =
+                reply["result"]["tools"].as_array().ok_or_else(|| self.fault("a result with an array of tools"))?;
+            tools.extend_from_slice(page);
+            let Some(cursor) = reply["result"]["nextCursor"].as_str() else {
+                return Ok(tools);
+            };
+            size += self.received.len();
+            if size > LIST_LIMIT || Instant::now() > deadline {
+                self.silence = Some(Silence::TimedOut);
+                return Err(self.fault_under(Clause::rule(LIMITS), "a list of tools that ends"));
+            }
+            params = Some(json!({"cursor": cursor}));
+        }
+    }
+
+    /// The next reply, or a finding that says what came instead of the `awaited` one.
+    pub fn reply(&mut self, deadline: Instant, awaited: impl Display) -> Result<Reply, Finding> {
+        self.next_reply(deadline)?.ok_or_else(|| self.fault(awaited).received(self.describe_silence()))
+    }
+
+    /// A reply that answers nothing outstanding. One with an id breaks the spec, whatever the case is about.
+    pub fn stray(&self, message: &Message, expected: impl Display) -> Finding {
+        match message.id {
+            Some(_) => self.fault_under(Clause::must(self.revision, self.revision.messages_page()), expected),
+            None => self.fault(expected),
+        }
+    }
+
+    pub fn validate(&self, revision: Revision, message: &Message, answers: Option<&str>) -> Result<(), Finding> {
+        let Some(schemas) = &self.subject.schemas else {
+            return Ok(());
+        };
+        schemas.check(revision, message, answers).map_err(|finding| self.with_sent(finding))
+    }
+
+    /// Ends the input, and checks that no reply is left over.
+    pub fn close(&mut self) -> Result<(), Finding> {
+        self.connection.close_input();
+        let deadline = Instant::now() + CLOSING;
+        if let Some(reply) = self.next_reply(deadline)? {
+            return Err(self.stray(&reply.message, "no further reply"));
+        }
+        // Lets the server clean up before it is killed.
+        self.connection.process.wait_until(deadline);
+        Ok(())
+    }
+
+    /// What the server did instead of answering.
+    pub fn describe_silence(&self) -> String {
+        let process = &self.connection.process;
+        let what = match (process.wait_until(Instant::now() + CLOSING), self.silence) {
+            (Some(status), _) => format!("(the server ended with {status})"),
+            (None, Some(Silence::Closed)) => "(the server closed its stdout)".to_owned(),
+            (None, _) => "(nothing in time; the server still runs)".to_owned(),
+        };
+        match process.stderr_tail().trim() {
+            "" => what,
+            stderr => format!("{what}\nstderr: {stderr}"),
+        }
+    }
+
+    /// Reads up to the next reply, dealing with the server's own messages on the way.
+    fn next_reply(&mut self, deadline: Instant) -> Result<Option<Reply>, Finding> {
+        self.silence = None;
+        while self.replies.is_empty() {
+            let line = match self.connection.receive(deadline) {
+                Ok(line) => line,
+                Err(silence) => {
+                    self.silence = Some(silence);
+                    return Ok(None);
+                }
+            };
+            self.received = String::from_utf8_lossy(&line.bytes).into();
+            if line.ending == Ending::Limit {
+                return Err(self.fault_under(Clause::rule(LIMITS), format!("a newline within {LINE_LIMIT} bytes")));
+            }
+            let (batch, messages) = match jsonrpc::parse(&line.bytes, self.revision).map_err(|f| self.with_sent(f))? {
+                Frame::Single(message) => (0, vec![message]),
+                Frame::Batch(messages) => (messages.len(), messages),
+            };
+            for message in messages {
+                match message.kind {
+                    Kind::Result | Kind::Error => self.replies.push_back(Reply { message, batch }),
+                    Kind::Notification => self.validate(self.revision, &message, None)?,
+                    Kind::Request => self.answer(&message)?,
+                }
+            }
+        }
+        Ok(self.replies.pop_front())
+    }
+
+    fn answer(&self, request: &Message) -> Result<(), Finding> {
+        if self.revision.is_modern() {
+            let clause = Clause::must(self.revision, "basic/transports/stdio#receiving-messages");
+            return Err(self.fault_under(clause, "no request from a server"));
+        }
+        self.validate(self.revision, request, None)?;
+        let mut response = json!({"jsonrpc": "2.0", "id": request.value["id"]});
+        match request.method() {
+            Some("ping") => response["result"] = json!({}),
+            _ => response["error"] = json!({"code": -32601, "message": "Method not found"}),
+        }
+        // A server that asks and never reads must not fill the queue.
+        if self.connection.unwritten() < LINE_LIMIT {
+            self.connection.send(format!("{response}\n").into_bytes());
+        }
+        Ok(())
+    }
+}
+
+fn client_info() -> Value {
+    json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")})
+}

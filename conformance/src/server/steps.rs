@@ -1,0 +1,240 @@
+//! Plays the steps of one case.
+
+use std::collections::HashSet;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::case::{Burst, Call, Exit, Expected, Piece, Request, Save, Step, Stream, ToolList};
+use super::connection::Silence;
+use super::pattern::{Pattern, Saved};
+use super::session::Session;
+use super::survey::Tools;
+use super::timers::Timers;
+use super::tool_result;
+use crate::jsonrpc::Id;
+use crate::process::poll;
+use crate::report::{Clause, Finding, Level};
+
+/// How long a reply may lag behind the reply to a later line.
+const OVERTAKEN: Duration = Duration::from_secs(1);
+/// A burst gets one more timeout for each of this many requests.
+const REQUESTS_PER_TIMEOUT: u32 = 5000;
+
+pub struct Player<'s, 'a> {
+    session: &'s mut Session<'a>,
+    tools: &'s Tools,
+    saved: Saved,
+    timers: Timers,
+    warnings: Vec<Finding>,
+}
+
+impl<'s, 'a> Player<'s, 'a> {
+    pub fn new(session: &'s mut Session<'a>, tools: &'s Tools) -> Self {
+        let mut saved = Saved::default();
+        saved.set("revision", json!(session.revision));
+        saved.set("probe", json!(if session.revision.is_modern() { "server/discover" } else { "ping" }));
+        saved.set("params", session.params(None, None).unwrap_or_else(|| json!({})));
+        Self { session, tools, saved, timers: Timers::default(), warnings: Vec::new() }
+    }
+
+    /// The warnings on the way, and the finding that ended the case, if one did.
+    pub fn play(mut self, steps: &[Step]) -> (Vec<Finding>, Result<(), Finding>) {
+        let result = steps.iter().try_for_each(|step| self.step(step));
+        (self.warnings, result)
+    }
+
+    fn step(&mut self, step: &Step) -> Result<(), Finding> {
+        match step {
+            Step::Call(call) => return self.call(call),
+            Step::Request(request) => return self.request(request),
+            Step::Tools(list) => return self.list_tools(list),
+            Step::Burst(burst) => return self.burst(burst),
+            Step::Expect(replies) => return self.expect(replies),
+            Step::Exit(exit) => return self.exit(exit),
+            Step::Send(pieces) => self.send(pieces),
+            Step::WaitMs(milliseconds) => thread::sleep(Duration::from_millis(*milliseconds)),
+            Step::Signal(signal) => self.session.connection.process.signal(*signal),
+            Step::Close(Stream::Stdin) => self.session.connection.close_input(),
+            Step::Close(Stream::Stdout) => {
+                let (_, request) = self.session.compose("tools/list", self.session.params(None, None).as_ref());
+                self.session.connection.close_output(request, self.session.deadline());
+            }
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, call: &Call) -> Result<(), Finding> {
+        let mut params = json!({"name": call.tool});
+        if let Some(arguments) = &call.arguments {
+            params["arguments"] = self.saved.fill(arguments);
+        }
+        let sent = Instant::now();
+        let reply = self.session.request("tools/call", Some(params), None)?;
+        let during = sent..Instant::now();
+
+        let session = &*self.session;
+        let broke = |page| move |expected| session.fault_under(Clause::rule(page), expected);
+        let text = tool_result::text(&reply, session.revision).map_err(broke("docs/tools.md#results"))?;
+        match (reply["result"]["isError"] == true, &call.error) {
+            (true, None) => Err(session.fault("a result that is no error")),
+            (false, Some(_)) => Err(session.fault("a result with \"isError\": true")),
+            (true, Some(start)) => {
+                tool_result::failure(text, &call.tool, start).map_err(|expected| session.fault(expected))?;
+                let advice = Clause { level: Level::Should, ..session.clause.clone() };
+                let unhelpful = tool_result::helpful(text, &call.mentions, &call.omits).err();
+                self.warnings.extend(unhelpful.map(|expected| session.fault_under(advice, expected)));
+                Ok(())
+            }
+            (false, None) => {
+                let schema = self.tools.get(&call.tool).and_then(Option::as_ref);
+                let result = tool_result::success(&reply, text, session.revision, schema)
+                    .map_err(broke("docs/tools.md#results"))?;
+                call.result.iter().try_for_each(|pattern| self.check(pattern, &result))?;
+                self.timers.observe(&call.tool, &result, during).map_err(broke("docs/tools.md#rounding"))?;
+                self.save(&call.save, &result)
+            }
+        }
+    }
+
+    fn request(&mut self, request: &Request) -> Result<(), Finding> {
+        let params = request.params.as_ref().map(|params| self.saved.fill(params));
+        let reply = self.session.request(&self.saved.fill_text(&request.method), params, request.era)?;
+        self.check(&request.reply, &reply)?;
+        self.save(&request.save, &reply)
+    }
+
+    fn list_tools(&mut self, list: &ToolList) -> Result<(), Finding> {
+        let tools = self.session.list_tools()?;
+        let names: Value = tools.iter().map(|tool| tool["name"].clone()).collect();
+        let check = |pattern: &Option<Pattern>, value: &Value| {
+            pattern.iter().try_for_each(|pattern| self.check(pattern, value)).map_err(|finding| finding.received(value))
+        };
+        check(&list.names, &names)?;
+        match &list.only {
+            None => tools.iter().try_for_each(|tool| check(&list.each, tool))?,
+            Some(name) => {
+                let tool = tools.iter().find(|tool| tool["name"] == **name);
+                check(&list.each, tool.ok_or_else(|| self.session.fault(format!("a tool named {name}")))?)?;
+            }
+        }
+        self.save(&list.save, &names)
+    }
+
+    fn burst(&mut self, burst: &Burst) -> Result<(), Finding> {
+        let method = self.saved.fill_text(&burst.method);
+        let params = self.session.params(burst.params.as_ref().map(|params| self.saved.fill(params)), None);
+        let (mut awaited, mut bytes) = (HashSet::new(), Vec::new());
+        for _ in 0..burst.times {
+            let (id, line) = self.session.compose(&method, params.as_ref());
+            awaited.insert(id);
+            bytes.resize(bytes.len() + usize::from(burst.padding), b' ');
+            bytes.extend(line);
+        }
+        let size = bytes.len();
+        self.session.send(bytes);
+        if burst.close {
+            self.session.connection.close_input();
+        }
+        if let Some(milliseconds) = burst.unread_ms {
+            let taken = || (self.session.connection.unwritten() == 0).then_some(());
+            if poll(Instant::now() + Duration::from_millis(milliseconds), taken).is_some() {
+                let finding = self.session.fault("the server to stop reading while its replies are not read");
+                return Err(finding.received(format!("(the server took in all {size} bytes)")));
+            }
+        }
+
+        let deadline = self.session.deadline() + self.session.subject.timeout * (burst.times / REQUESTS_PER_TIMEOUT);
+        while !awaited.is_empty() {
+            let expected = format!("replies to the other {} of {} requests", awaited.len(), burst.times);
+            let message = self.session.reply(deadline.min(self.session.deadline()), &expected)?.message;
+            if !message.id.as_ref().is_some_and(|id| awaited.remove(id)) {
+                return Err(self.session.stray(&message, expected));
+            }
+            self.session.validate(self.session.revision, &message, Some(&method))?;
+            self.check(&burst.reply, &message.value)?;
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, pieces: &[Piece]) {
+        let mut written = Vec::new();
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => written.extend(self.saved.fill_text(text).bytes()),
+                Piece::Bytes { bytes } => written.extend(bytes),
+                Piece::Repeat { repeat, times } => written.extend(repeat.repeat(usize::from(*times)).bytes()),
+                Piece::Pad { pad_to } => {
+                    written.append(&mut vec![b' '; (*pad_to as usize).saturating_sub(written.len())])
+                }
+            }
+        }
+        self.session.send(written);
+    }
+
+    fn expect(&mut self, replies: &[Expected]) -> Result<(), Finding> {
+        let id_of = |expected: &Expected| expected.id.as_deref().and_then(Id::from_json);
+        let mut awaited: Vec<&Expected> = replies.iter().collect();
+        let mut deadline = self.session.deadline();
+        let mut overtaken = false;
+        while let Some(first) = awaited.first() {
+            let expected = match &first.id {
+                Some(id) => format!("a reply with the id {id}"),
+                None => format!("an error that names no request, like {}", first.reply.0),
+            };
+            let reply = self.session.reply(deadline, &expected).inspect_err(|_| {
+                // A server that answered a later line has skipped this one. It does not hang.
+                self.session.silence.take_if(|_| overtaken);
+            })?;
+            let Some(index) = awaited.iter().position(|awaited| id_of(awaited) == reply.message.id) else {
+                return Err(self.session.fault(expected));
+            };
+            let answered = awaited.remove(index);
+            self.session.validate(self.session.revision, &reply.message, None)?;
+            self.check(&answered.reply, &reply.message.value)?;
+            match answered.batch {
+                Some(0) if reply.batch != 0 => return Err(self.session.fault("a reply that is not in an array")),
+                Some(size) if reply.batch != size => {
+                    return Err(self.session.fault(format!("an array of {size} replies")));
+                }
+                _ => {}
+            }
+            if replies.last().is_some_and(|last| std::ptr::eq(last, answered)) {
+                (deadline, overtaken) = (Instant::now() + OVERTAKEN, true);
+            }
+        }
+        Ok(())
+    }
+
+    fn exit(&mut self, exit: &Exit) -> Result<(), Finding> {
+        let session = &mut *self.session;
+        let fault = |session: &Session, expected: &str| session.fault(expected).received(session.describe_silence());
+        let Some(status) = session.connection.process.wait_until(session.deadline()) else {
+            session.silence = Some(Silence::TimedOut);
+            return Err(fault(session, "the server to exit"));
+        };
+        let direct = session.subject.direct;
+        match exit.success {
+            Some(true) if !status.success() => return Err(fault(session, "exit status 0")),
+            Some(false) if direct && status.success() => return Err(fault(session, "an exit status other than 0")),
+            _ => {}
+        }
+        let stderr = Value::from(session.connection.process.stderr_tail());
+        let mut patterns = exit.stderr.iter().filter(|_| direct);
+        let checked = patterns.try_for_each(|pattern| pattern.check(&stderr, &self.saved));
+        checked.map_err(|expected| fault(session, &format!("of stderr, {expected}")))
+    }
+
+    fn check(&self, pattern: &Pattern, value: &Value) -> Result<(), Finding> {
+        pattern.check(value, &self.saved).map_err(|expected| self.session.fault(expected))
+    }
+
+    fn save(&mut self, save: &Save, from: &Value) -> Result<(), Finding> {
+        for (name, pointer) in save {
+            let value = from.pointer(pointer).ok_or_else(|| self.session.fault(format!("{pointer} to be present")))?;
+            self.saved.set(name, value.clone());
+        }
+        Ok(())
+    }
+}

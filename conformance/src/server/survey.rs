@@ -1,0 +1,156 @@
+//! Finds out which eras and tools a server has, and so which cases apply to it.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jsonschema::Validator;
+use serde_json::Value;
+
+use super::case::{Era, Need, Setup, Step, Target};
+use super::catalog::Run;
+use super::session::{Session, Subject};
+use crate::process::HAS_SIGNALS;
+use crate::report::{Clause, Finding, Verdict};
+use crate::revision::Revision;
+
+/// What a server has in one era.
+struct Offer {
+    revision: Revision,
+    capabilities: Value,
+}
+
+/// What came of opening one era.
+enum Opening {
+    Spoken(Offer),
+    /// An answer, or a silence, that the spec allows a server without this era.
+    Declined(Finding),
+    Broken(Finding),
+}
+
+/// The compiled `outputSchema` of each tool, where it has one that compiles.
+pub type Tools = HashMap<String, Option<Validator>>;
+
+pub struct Survey {
+    legacy: Opening,
+    modern: Opening,
+    /// Those of both eras together, so that a tool which one era lacks fails there.
+    pub tools: Tools,
+}
+
+impl Survey {
+    pub fn take(subject: &Subject) -> Result<Self> {
+        let mut tools = Tools::new();
+        let mut open = |revision| -> Result<(Opening, bool)> {
+            let mut session = Session::start(subject, &Setup::default(), revision)?;
+            let opening = open(&mut session, &mut tools).unwrap_or_else(Opening::Broken);
+            let refused = matches!(opening, Opening::Declined(_)) && session.silence.is_none();
+            // The cases judge how a connection ends.
+            let _ = session.close();
+            Ok((opening, refused))
+        };
+        // A server may refuse a revision instead of offering another.
+        let (mut legacy, mut refused) = open(Revision::LEGACY)?;
+        for older in Revision::ALL.into_iter().rev().filter(|older| *older < Revision::LEGACY) {
+            if refused && let (spoken @ Opening::Spoken(_), _) = open(older)? {
+                (legacy, refused) = (spoken, false);
+            }
+        }
+        let (modern, _) = open(Revision::MODERN)?;
+        Ok(Self { legacy, modern, tools })
+    }
+
+    pub fn speaks_an_era(&self) -> bool {
+        self.offer(false).is_ok() || self.offer(true).is_ok()
+    }
+
+    /// The failure of a server that has a broken era, or none.
+    pub fn verdict(&self) -> Option<Verdict> {
+        let findings = [&self.legacy, &self.modern].into_iter().filter_map(|opening| match opening {
+            Opening::Broken(finding) => Some(finding.clone()),
+            Opening::Declined(finding) if !self.speaks_an_era() => Some(finding.clone()),
+            _ => None,
+        });
+        let findings: Vec<_> = findings.collect();
+        let point = "The server opens a connection in at least one era, and lists its tools.";
+        (!findings.is_empty()).then(|| Verdict::judged("protocol", "opening", point, findings))
+    }
+
+    /// The revision for a run, or why it does not apply.
+    pub fn revision_for(&self, run: &Run, subject: &Subject) -> Result<Revision, String> {
+        let modern = match run.target {
+            Target::Era(Era::Either) => self.offer(true).is_ok(),
+            target => target.newest().is_modern(),
+        };
+        let offer = self.offer(modern)?;
+        let setup = &run.case.setup;
+        let require = |holds: bool, reason: String| holds.then_some(()).ok_or(reason);
+        let has_tool = |tool: &String| require(self.tools.contains_key(tool), format!("the server has no tool {tool}"));
+
+        for need in setup.needs.iter().flatten().chain(setup.env.as_ref().map(|_| &Need::Direct)) {
+            match need {
+                Need::BothEras => self.offer(!modern).map(drop),
+                Need::OneEra => require(self.offer(!modern).is_err(), "the server speaks both eras".into()),
+                Need::Capability(name) => {
+                    require(!offer.capabilities[name].is_null(), format!("the server does not declare {name}"))
+                }
+                Need::NoCapability(name) => {
+                    require(offer.capabilities[name].is_null(), format!("the server declares {name}"))
+                }
+                Need::Tools(tools) => tools.iter().try_for_each(has_tool),
+                Need::Direct => require(subject.direct, "it needs --direct".into()),
+                Need::Unix => require(HAS_SIGNALS, "it needs a Unix system".into()),
+                Need::Slow => require(subject.slow, "it needs --slow".into()),
+            }?;
+        }
+        for step in &run.case.steps {
+            match step {
+                Step::Call(call) => has_tool(&call.tool)?,
+                Step::Tools(list) => list.only.iter().try_for_each(has_tool)?,
+                _ => {}
+            }
+        }
+        let flag_of = |word: &str| word.split('=').next().filter(|flag| flag.starts_with("--")).map(str::to_owned);
+        for flag in setup.arguments().into_iter().filter_map(flag_of) {
+            let given = subject.command.iter().any(|word| flag_of(&word.to_string_lossy()).as_ref() == Some(&flag));
+            require(!given, format!("it sets {flag}, which the command already has"))?;
+        }
+        Ok(match run.target {
+            Target::Era(_) => offer.revision,
+            Target::Revision(revision) => revision,
+        })
+    }
+
+    fn offer(&self, modern: bool) -> Result<&Offer, String> {
+        let (era, opening) = if modern { ("modern", &self.modern) } else { ("legacy", &self.legacy) };
+        match opening {
+            Opening::Spoken(offer) => Ok(offer),
+            Opening::Declined(_) => Err(format!("the server does not speak the {era} era")),
+            Opening::Broken(_) => Err(format!("the {era} era did not open")),
+        }
+    }
+}
+
+fn open(session: &mut Session, tools: &mut Tools) -> Result<Opening, Finding> {
+    let modern = session.revision.is_modern();
+    let reply = match if modern { session.request("server/discover", None, None) } else { session.handshake() } {
+        // A legacy server may ignore discovery, or leave.
+        Err(finding) if modern && session.silence.is_some() => return Ok(Opening::Declined(finding)),
+        reply => reply?,
+    };
+    let Some(result) = reply.get("result") else {
+        return Ok(Opening::Declined(session.fault("a result")));
+    };
+    if !modern && result["protocolVersion"] != session.revision.date() {
+        return Err(session.fault("a protocolVersion that is a revision of the legacy era"));
+    }
+
+    let capabilities = result["capabilities"].clone();
+    if !capabilities["tools"].is_null() {
+        session.clause = Clause::must(session.revision, "server/tools#listing-tools");
+        for tool in session.list_tools()? {
+            let output = tool.get("outputSchema").and_then(|schema| jsonschema::validator_for(schema).ok());
+            tools.extend(tool["name"].as_str().map(|name| (name.to_owned(), output)));
+        }
+    }
+    Ok(Opening::Spoken(Offer { revision: session.revision, capabilities }))
+}
