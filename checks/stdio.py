@@ -1,0 +1,46 @@
+"""Just enough of an MCP client for these checks: requests go down a pipe, and replies come back in order."""
+
+import json
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+Json = dict[str, Any]
+
+MODERN_META = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
+
+
+def modern(method: str, **params: object) -> Json:
+    return {"method": method, "params": {"_meta": MODERN_META, **params}}
+
+
+def tool_call(name: str, arguments: Json) -> Json:
+    return modern("tools/call", name=name, arguments=arguments)
+
+
+def lines(requests: Sequence[Json]) -> str:
+    return "".join(json.dumps({"jsonrpc": "2.0", "id": n, **request}) + "\n" for n, request in enumerate(requests))
+
+
+def exchange(command: Sequence[str], requests: Sequence[Json], env: Mapping[str, str] | None = None) -> list[Json]:
+    server = subprocess.run(
+        command, input=lines(requests), stdout=subprocess.PIPE, encoding="utf-8", env=env, timeout=120, check=True
+    )
+    replies: list[Json] = [json.loads(line) for line in server.stdout.splitlines()]
+    expect("the ids of the replies", [reply["id"] for reply in replies], list(range(len(requests))))
+    return replies
+
+
+def call(command: Sequence[str], name: str, arguments: Json, env: Mapping[str, str] | None = None) -> Json:
+    """The structured result of one call, in a server of its own."""
+    [reply] = exchange(command, [tool_call(name, arguments)], env)
+    result: Json = reply["result"]["structuredContent"]
+    return result
+
+
+def expect(what: str, actual: object, expected: object) -> None:
+    if actual != expected:
+        raise SystemExit(f"{what}: got {actual!r}, expected {expected!r}")
