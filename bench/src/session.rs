@@ -68,7 +68,11 @@ impl Session {
         let (input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
         let (output, is_floor) = (BufReader::with_capacity(1 << 16, output), command[0].ends_with("/cat"));
         let mut session = Session { child, input, output, is_floor, calls: 0, launch_time: 0.0 };
-        let welcome = session.exchange(INITIALIZE);
+        let mut welcome = session.exchange(INITIALIZE);
+        // One peer prints a banner on stdout.
+        while !welcome.is_empty() && !welcome.starts_with('{') {
+            welcome = session.exchange("");
+        }
         let mut list = session.exchange(LIST);
         if is_floor {
             list = session.exchange("");
