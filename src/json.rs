@@ -8,7 +8,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use crate::text::excerpt;
+use crate::text::{excerpt, steers_terminal};
 
 pub type Payload = Box<RawValue>;
 
@@ -32,6 +32,12 @@ impl<'de> Deserialize<'de> for RequestId {
 
 pub fn payload(value: &impl Serialize) -> Payload {
     serde_json::value::to_raw_value(value).expect("our types have string keys")
+}
+
+/// JSON text that is safe to show. serde_json escapes only the ASCII control codes.
+pub fn printable(json: &str) -> String {
+    let escaped = |c: char| if c >= '\x7f' && steers_terminal(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
+    json.chars().map(escaped).collect()
 }
 
 /// Reads an object into a struct. The error names the member at fault.

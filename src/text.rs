@@ -2,12 +2,15 @@
 
 const MAX_EXCERPT_CHARS: usize = 200;
 
+/// Control codes, line separators, and the marks that reorder text.
+pub fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// The text on one line, with everything that could steer a terminal written as an escape.
 pub fn printable(text: &str) -> impl Iterator<Item = char> {
     text.chars().flat_map(|c| {
-        // Line separators and the marks that reorder text.
-        let is_layout = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        let escape = (c.is_control() || is_layout).then(|| c.escape_default());
+        let escape = steers_terminal(c).then(|| c.escape_default());
         let plain = escape.is_none().then_some(c);
         escape.into_iter().flatten().chain(plain)
     })

@@ -42,6 +42,13 @@ pub struct Serve {
     pub persist: bool,
 }
 
+impl Serve {
+    pub fn has_any(&self) -> bool {
+        let Serve { local_timezone, tools, protocol, now, persist } = self;
+        local_timezone.is_some() || tools.is_some() || *protocol != Protocol::Both || now.is_some() || *persist
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Print what registers this program with a host; changes nothing

@@ -52,6 +52,7 @@ fn run(Arguments { serve, state_dir, version, command }: Arguments) -> Result {
             Database::newest().release()
         )),
         None => serve::run(serve, state_dir),
+        Some(_) if serve.has_any() => Err("of the server's flags, only --state-dir goes with a command".into()),
         Some(Command::Setup { host, enforce }) => {
             let folder = (enforce || state_dir.is_some()).then(|| state_folder(state_dir)).transpose()?;
             print(&setup::instructions(host, &env::current_exe()?, folder.as_deref(), enforce)?)
@@ -73,7 +74,7 @@ fn answer_hook(state_dir: Option<PathBuf>) -> Result {
         Event::parse(&payload).map_err(|error| format!("not a hook's input: {}", excerpt(&error.to_string())))?;
     let Some(event) = event else { return Ok(()) };
     match hook::react(&event, &stored_timers(state_dir)?, Now::read())? {
-        Some(reply) => print(&format!("{}\n", json::payload(&reply))),
+        Some(reply) => print_json(&reply),
         None => Ok(()),
     }
 }
@@ -84,7 +85,7 @@ fn show_timers(timers: &Disk, as_json: bool) -> Result {
     errors.iter().for_each(|error| warn(&error.to_string()));
     if as_json {
         let statuses: Vec<_> = running.iter().map(|record| record.timer.status(now)).collect();
-        print(&(serde_json::to_string_pretty(&statuses)? + "\n"))
+        print_json(&statuses)
     } else if running.is_empty() {
         let folder: String = printable(&timers.folder().root().to_string_lossy()).collect();
         print(&format!("No timer is running in {folder}\nOnly a server with --persist or --state-dir stores timers.\n"))
@@ -105,7 +106,7 @@ fn stop_timer(timers: &mut Disk, id: &str, as_json: bool) -> Result {
         }
         stopped => stopped?.status(now),
     };
-    print(&if as_json { serde_json::to_string_pretty(&[status])? + "\n" } else { draw(&status, None, columns()) })
+    if as_json { print_json(&[status]) } else { print(&draw(&status, None, columns())) }
 }
 
 fn state_folder(chosen: Option<PathBuf>) -> Result<PathBuf> {
@@ -126,6 +127,10 @@ fn usage_error(error: &clap::Error) -> String {
     let text = error.to_string();
     let cause: Vec<&str> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
     format!("{} (see --help)", cause.join(" ").trim_start_matches("error: "))
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result {
+    print(&(json::printable(&serde_json::to_string(value)?) + "\n"))
 }
 
 /// A reader that has gone, such as `head`, is no error.

@@ -30,8 +30,7 @@ impl BusinessDays {
         if days == 0 {
             return Ok(start);
         }
-        let (local, _) = zone.local(start)?;
-        let from = day_number(local.date());
+        let from = day_number(zone.date(start)?);
         let is_reached = |day| self.count(from, day).unsigned_abs() >= days.unsigned_abs();
         // Bisects for the nearest day that is far enough.
         let (mut short, mut reached) = (from, if days > 0 { day_number(Date::MAX) } else { 0 });
@@ -42,8 +41,7 @@ impl BusinessDays {
             let middle = short.midpoint(reached);
             *(if is_reached(middle) { &mut reached } else { &mut short }) = middle;
         }
-        let date = FIRST_DAY.checked_add(SignedDuration::from_hours(reached * 24))?;
-        Ok(zone.rules.to_ambiguous_timestamp(date.to_datetime(local.time())).compatible()?)
+        zone.same_time_on(FIRST_DAY.checked_add(SignedDuration::from_hours(reached * 24))?, start)
     }
 
     fn count(&self, start: i64, end: i64) -> i64 {

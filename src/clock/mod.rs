@@ -4,6 +4,7 @@ mod business;
 mod calendar;
 mod database;
 mod dst;
+mod local;
 pub mod moment;
 mod suggest;
 mod zone;

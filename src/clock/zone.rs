@@ -5,25 +5,35 @@ use std::fmt::Write;
 use jiff::{
     Timestamp,
     civil::{Date, DateTime, Time},
-    tz::{AmbiguousOffset, Offset, TimeZone},
+    tz::{Offset, TimeZone},
 };
 
-use super::{Error, dst};
+use super::{
+    Error, dst,
+    local::{self, Local},
+};
 use crate::schema::results::{Reading, Weekday};
 
 #[derive(Clone, Debug)]
 pub struct Zone {
     pub(super) rules: TimeZone,
-    /// The built-in data never marks a backward shift as DST. Other data may.
-    pub(super) is_built_in: bool,
+    pub(super) source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Source {
+    BuiltIn,
+    /// Unlike the built-in data, this may mark a backward shift as DST.
+    System,
+    Offset,
 }
 
 impl Zone {
-    pub const UTC: Zone = Zone { rules: TimeZone::UTC, is_built_in: true };
+    pub const UTC: Zone = Zone { rules: TimeZone::UTC, source: Source::BuiltIn };
 
     /// The name that gives this zone when it is passed back. A nameless zone has one only if its offset never changes.
     pub fn name(&self) -> Option<String> {
-        self.rules.iana_name().map(String::from).or_else(|| {
+        self.key().map(String::from).or_else(|| {
             let offset = self.rules.to_offset(Timestamp::MIN);
             self.rules.following(Timestamp::MIN).all(|change| change.offset() == offset).then(|| offset_text(offset))
         })
@@ -31,9 +41,12 @@ impl Zone {
 
     pub fn reading(&self, at: Timestamp) -> Result<Reading, Error> {
         let (local, offset) = self.local(at)?;
-        let is_dst = if self.is_built_in { dst::is_flagged(&self.rules, at) } else { dst::is_forward(&self.rules, at) };
+        let is_dst = match self.source {
+            Source::System => dst::is_forward(&self.rules, at),
+            Source::BuiltIn | Source::Offset => dst::is_flagged(&self.rules, at),
+        };
         Ok(Reading {
-            timezone: self.rules.iana_name().map_or_else(|| offset_text(offset), String::from),
+            timezone: self.key().map_or_else(|| offset_text(offset), String::from),
             datetime: datetime_text(local, None, offset),
             day_of_week: WEEK[local.weekday().to_monday_zero_offset() as usize],
             is_dst,
@@ -63,7 +76,7 @@ impl Zone {
         self.local(at).map(|_| at)
     }
 
-    pub(super) fn local(&self, at: Timestamp) -> Result<(DateTime, Offset), Error> {
+    fn local(&self, at: Timestamp) -> Result<(DateTime, Offset), Error> {
         let offset = self.offset(at);
         let local = offset.to_datetime(at);
         if local.year() < 1 { Err(Error::OutOfRange) } else { Ok((local, offset)) }
@@ -71,12 +84,9 @@ impl Zone {
 
     /// When the clocks show `local`, and when they show it again if a clock change repeats it.
     pub fn occurrences(&self, local: DateTime) -> Result<(Timestamp, Option<Timestamp>), Error> {
-        match self.rules.to_ambiguous_timestamp(local).offset() {
-            AmbiguousOffset::Unambiguous { offset } => Ok((offset.to_timestamp(local)?, None)),
-            AmbiguousOffset::Fold { before, after } => {
-                Ok((before.to_timestamp(local)?, Some(after.to_timestamp(local)?)))
-            }
-            AmbiguousOffset::Gap { .. } => Err(Error::Skipped { local, zone: self.in_words() }),
+        match local::resolve(&self.rules, local)? {
+            Local::Occurs { first, second } => Ok((first, second)),
+            Local::Skipped { .. } => Err(Error::Skipped { local, zone: self.in_words() }),
         }
     }
 
@@ -91,20 +101,33 @@ impl Zone {
     }
 
     pub(super) fn start_of(&self, date: Date) -> Result<Timestamp, Error> {
-        let midnight = date.to_datetime(Time::MIN);
-        match self.occurrences(midnight) {
+        let local = date.to_datetime(Time::MIN);
+        match local::resolve(&self.rules, local)? {
+            Local::Occurs { first, .. } => Ok(first),
             // The day begins with the change, unless that skips all of it.
-            Err(skipped @ Error::Skipped { .. }) => {
-                let before = self.rules.to_ambiguous_timestamp(midnight).earlier()?;
-                let change = self.rules.following(before).next().map(|change| change.timestamp());
-                change.filter(|&at| self.date(at) == Ok(date)).ok_or(skipped)
-            }
-            occurrences => Ok(occurrences?.0),
+            Local::Skipped { change, .. } if self.date(change) == Ok(date) => Ok(change),
+            Local::Skipped { .. } => Err(Error::Skipped { local, zone: self.in_words() }),
         }
     }
 
+    /// The time of day of `at`, on `date`. A skipped time moves forward, and a repeated one is its first occurrence.
+    pub(super) fn same_time_on(&self, date: Date, at: Timestamp) -> Result<Timestamp, Error> {
+        let (local, _) = self.local(at)?;
+        if local.date() == date {
+            return Ok(at);
+        }
+        match local::resolve(&self.rules, date.to_datetime(local.time()))? {
+            Local::Occurs { first: at, .. } | Local::Skipped { moved: at, .. } => Ok(at),
+        }
+    }
+
+    /// jiff calls the fixed offset +00:00 "UTC".
+    fn key(&self) -> Option<&str> {
+        self.rules.iana_name().filter(|_| self.source != Source::Offset)
+    }
+
     fn in_words(&self) -> String {
-        self.rules.iana_name().unwrap_or("the local zone").into()
+        self.key().unwrap_or("the local zone").into()
     }
 }
 

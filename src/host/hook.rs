@@ -10,8 +10,9 @@ use super::{
     event::{Event, Kind},
 };
 use crate::{
+    json,
     now::Now,
-    text::{duration, excerpt, printable},
+    text::{duration, printable},
     timer::{Disk, Error, KEPT_FOR, Store, Timer, folder},
 };
 
@@ -95,7 +96,7 @@ impl Hook<'_> {
     fn statuses(&self, conversation: &Conversation) -> Vec<String> {
         let running = conversation.ties.iter().filter_map(|tie| self.running(tie));
         let statuses = running.filter(|timer| timer.over_for(self.now).is_none()).map(|timer| timer.status(self.now));
-        let json = statuses.map(|status| crate::json::payload(&status));
+        let json = statuses.map(|status| as_json(&status));
         json.map(|json| format!("This conversation has a running timer. Keep using it, and start no other: {json}"))
             .collect()
     }
@@ -178,9 +179,13 @@ fn lowered(timer: &Timer, tie: &mut Tie) -> Option<String> {
 /// A label is quoted, so that it cannot pass for our own words.
 fn name(timer: &Timer) -> String {
     match &timer.label {
-        Some(label) => format!("Timer {} (\"{}\")", timer.id, excerpt(label).replace('"', "\\\"")),
+        Some(label) => format!("Timer {} ({})", timer.id, as_json(label)),
         None => format!("Timer {}", timer.id),
     }
+}
+
+fn as_json(value: &impl Serialize) -> String {
+    json::printable(json::payload(value).get())
 }
 
 fn joined(lines: Vec<String>) -> Option<String> {

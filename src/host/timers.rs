@@ -73,3 +73,40 @@ fn clip(text: &str, columns: usize) -> String {
     });
     fitting.chain(['…']).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn status() -> Status {
+        let status = json!({
+            "timer_id": "id", "label": "時計を直す and more", "min_seconds": 1800, "elapsed_seconds": 1799,
+            "remaining_seconds": 1, "minimum_met": false, "max_seconds": 3600, "seconds_to_maximum": 1800,
+        });
+        serde_json::from_value(status).unwrap()
+    }
+
+    #[test]
+    fn a_narrow_terminal_gets_short_lines_and_no_full_bar_before_the_minimum() {
+        let lines = [
+            "時計を直す and mo…",
+            "[##########-] 99%",
+            "1s left of 30m",
+            "30m to the maximum",
+            "29m 59s elapsed",
+            "id",
+        ];
+        assert_eq!(draw(&status(), None, 18), lines.join("\n") + "\n");
+    }
+
+    #[test]
+    fn a_wide_terminal_gets_the_facts_on_one_line() {
+        assert!(
+            draw(&status(), Some("/a"), 200)
+                .ends_with("1s left of 30m, 30m to the maximum, 29m 59s elapsed\nid\nin /a\n")
+        );
+        assert!(draw(&status(), None, 0).contains("99%"));
+    }
+}
