@@ -1,0 +1,36 @@
+//! The input is a timer's record and a conversation's, one a line. Whatever they hold, the hook lets go in the end.
+#![no_main]
+
+use std::fs;
+
+use timekeeper_fuzz::{disk, now};
+use timekeeper_mcp::{
+    host::{cleanup, event::Event, hook, timers::draw},
+    timer::{Bound, Bounds, Store},
+};
+
+const ID: uuid::Uuid = uuid::uuid!("11111111-1111-4111-8111-111111111111");
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let event = |name| {
+        Event::parse(format!(r#"{{"hook_event_name":"{name}","session_id":"main"}}"#).as_bytes()).unwrap().unwrap()
+    };
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("conversations")).unwrap();
+    let names = [format!("{ID}.json"), format!("conversations/{}.json", event("Stop").conversation)];
+    for (name, record) in names.iter().zip(input.splitn(2, |&byte| byte == b'\n')) {
+        fs::write(folder.path().join(name), record).unwrap();
+    }
+
+    let timers = disk(folder.path());
+    if let Ok(timer) = timers.get(ID) {
+        let status = timer.status(now());
+        assert_eq!(status.minimum_met, status.elapsed_seconds >= status.min_seconds);
+        assert!(draw(&status, None, 30).chars().all(|c| c == '\n' || !c.is_control()));
+        _ = timer.revise(Bounds { min: Some(Bound::FromNow(std::time::Duration::from_millis(1))), max: None }, now());
+    }
+    let react = |name| serde_json::json!(hook::react(&event(name), &timers, now()).ok());
+    ["SessionStart", "PostToolUse"].into_iter().for_each(|name| _ = react(name));
+    assert!((0..6).any(|_| react("Stop")["decision"].is_null()));
+    cleanup::sweep(&timers, now()).unwrap();
+});
