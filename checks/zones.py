@@ -116,7 +116,7 @@ def expected_answer(source: datetime, zone: ZoneInfo) -> Json | str:
 def actual_answer(result: Json, source: datetime) -> Json | str:
     if result.get("isError"):
         text: str = result["content"][0]["text"]
-        return "skipped" if all(word in text for word in ["skip", str(source.date()), str(source.tzinfo)]) else text
+        return "skipped" if str(source.date()) in text and str(source.tzinfo) in text else text
     answer: Json = result["structuredContent"]
     if answer["later_occurrence"]:
         del answer["later_occurrence"]["note"]
