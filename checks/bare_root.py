@@ -1,6 +1,7 @@
 """bare_root.py FOLDER: does what the Dockerfile says, with FOLDER as its build context and with no Docker engine.
 
 The build command runs on this machine's toolchain. Its binary then runs alone in a root folder, as PID 1.
+Setting that up needs root.
 """
 
 import json
@@ -34,7 +35,7 @@ def build(dockerfile: dict[str, str], context: Path, root: Path) -> None:
 
 def container(dockerfile: dict[str, str], root: Path) -> list[str]:
     user, group = dockerfile["USER"].split(":")
-    as_user = ["--setuid", user, "--setgid", group] if os.geteuid() == 0 else ["--map-user", user, "--map-group", group]
+    as_user = ["--setuid", user, "--setgid", group]
     return [UNSHARE, "--pid", "--kill-child", "--root", str(root), *as_user, *json.loads(dockerfile["ENTRYPOINT"])]
 
 
