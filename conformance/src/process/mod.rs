@@ -68,7 +68,8 @@ impl Process {
 
     /// The exit status, or `None` if the program still runs at `deadline`.
     pub fn wait_until(&self, deadline: Instant) -> Option<ExitStatus> {
-        let status = poll(deadline, || lock(&self.tree).try_wait().ok().flatten())?;
+        // Asked of the program itself: the group's own wait loses the status while other members live.
+        let status = poll(deadline, || lock(&self.tree).inner_mut().try_wait().ok().flatten())?;
         let reader = self.stderr_reader.as_ref();
         poll(Instant::now() + STDERR_GRACE, || reader.is_none_or(JoinHandle::is_finished).then_some(()));
         Some(status)

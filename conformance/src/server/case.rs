@@ -11,7 +11,7 @@ use crate::process::Signal;
 use crate::report::Clause;
 use crate::revision::Revision;
 
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 
 /// Cases for `timekeeper-conformance server`.
 ///
@@ -98,7 +98,7 @@ impl Citation {
 }
 
 /// How the server is started for a case.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setup {
     /// The case runs once in each of these. Default: both eras.
@@ -114,7 +114,7 @@ pub struct Setup {
     pub env: Option<BTreeMap<String, String>>,
     /// Without these the case is skipped, as it is without a tool that it calls.
     pub needs: Option<Vec<Need>>,
-    /// True lets neighbouring cases with the same settings use one process, until one fails.
+    /// True lets neighbouring cases that start the server alike use one process, until one fails.
     pub share: Option<bool>,
 }
 
@@ -176,7 +176,7 @@ impl Target {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Need {
     /// The server speaks both eras.
@@ -211,7 +211,7 @@ pub enum Step {
     Send(Vec<Piece>),
     /// Awaits these replies, in any order. Once the last has come, the others have one more second.
     Expect(Vec<Expected>),
-    WaitMs(u64),
+    WaitMs(u16),
     Close(Stream),
     Signal(Signal),
     Exit(Exit),
@@ -275,6 +275,7 @@ pub struct ToolList {
 pub struct Burst {
     pub method: String,
     pub params: Option<Value>,
+    #[schemars(range(min = 1, max = 100_000))]
     pub times: u32,
     /// Spaces to put before each request.
     #[serde(default)]
@@ -283,7 +284,7 @@ pub struct Burst {
     #[serde(default)]
     pub close: bool,
     /// Reads nothing for this long, in which the server must not take in the whole burst.
-    pub unread_ms: Option<u64>,
+    pub unread_ms: Option<u16>,
     /// Each whole reply.
     pub reply: Pattern,
 }
@@ -301,6 +302,7 @@ pub enum Piece {
     },
     /// Spaces, until the step has written this many bytes.
     Pad {
+        #[schemars(range(max = 64 << 20))]
         pad_to: u32,
     },
 }

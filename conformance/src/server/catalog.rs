@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use include_dir::{Dir, include_dir};
+use schemars::schema_for;
 
-use super::case::{Case, CaseFile, Era, FORMAT, Suite, Target};
+use super::case::{Case, CaseFile, Era, Suite, Target};
+use crate::official::validate;
 use crate::report::Listed;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
@@ -36,7 +38,10 @@ impl Run {
     }
 
     pub fn may_share_with(&self, next: &Self) -> bool {
-        self.case.setup.share == Some(true) && self.target == next.target && self.case.setup == next.case.setup
+        let (ours, theirs) = (&self.case.setup, &next.case.setup);
+        let same_launch =
+            ours.arguments() == theirs.arguments() && ours.env == theirs.env && ours.handshake == theirs.handshake;
+        same_launch && self.target == next.target && [ours.share, theirs.share] == [Some(true); 2]
     }
 }
 
@@ -48,7 +53,7 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Run>> {
         file.map(|file| runs.extend(file)).with_context(|| format!("cannot use the cases in {}", path.display()))
     };
     for path in paths {
-        add(path, fs::read(path).map_err(Into::into))?;
+        add(path, read_valid(path))?;
     }
     if paths.is_empty() {
         for file in BUILT_IN.dirs().flat_map(Dir::files) {
@@ -59,9 +64,19 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Run>> {
     Ok(runs)
 }
 
+/// Reads a file that fits the published schema, whose limits serde does not know.
+fn read_valid(path: &Path) -> Result<Vec<u8>> {
+    let bytes = fs::read(path)?;
+    // First, since serde's errors give the line.
+    serde_json::from_slice::<CaseFile>(&bytes)?;
+    let validator = jsonschema::validator_for(schema_for!(CaseFile).as_value())?;
+    validate(&validator, &serde_json::from_slice(&bytes)?).map_err(Error::msg)?;
+    Ok(bytes)
+}
+
 fn runs_of(path: &Path, bytes: &[u8]) -> Result<Vec<Run>> {
     let file: CaseFile = serde_json::from_slice(bytes)?;
-    ensure!(file.version == FORMAT, "its version is {}, and this harness reads {FORMAT}", file.version);
+
     let stem = path.file_stem().unwrap_or_default().display();
     let mut runs = Vec::new();
     for mut case in file.cases {

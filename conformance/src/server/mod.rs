@@ -135,6 +135,7 @@ impl Judge<'_> {
             (findings, result) = Player::new(&mut session, &self.survey.tools).play(&case.steps);
         }
 
+        findings.extend(session.banner.take().filter(|_| self.survey.banner.is_none()));
         let timed_out = session.silence == Some(Silence::TimedOut);
         let wanted = |next: &Run| run.may_share_with(next) && self.survey.revision_for(next, self.subject).is_ok();
         match result {

@@ -11,6 +11,7 @@ use crate::official::validate;
 
 /// A JSON value that matches itself, with three additions. An object with `"...": true` allows further members.
 /// `{"$is": SCHEMA}` matches what that JSON Schema accepts, so `{"$is": false}` is a member that must be absent.
+/// The schema's `description`, if it has one, is reported as what was expected.
 /// `{"$json_schema": true}` matches a valid JSON Schema of its declared dialect, or an absent member.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Pattern(pub Value);
@@ -37,7 +38,10 @@ pub fn check(pattern: &Value, value: Option<&Value>, path: &str) -> Result<(), S
             Some(value) => {
                 let validator =
                     jsonschema::validator_for(schema).map_err(|error| format!("a valid $is in the case: {error}"))?;
-                validate(&validator, value).map_err(|fault| format!("{place} to fit {schema}, but {fault}"))
+                validate(&validator, value).map_err(|fault| match schema["description"].as_str() {
+                    Some(description) => description.to_owned(),
+                    None => format!("{place} to fit {schema}, but {fault}"),
+                })
             }
         };
     }
@@ -54,8 +58,13 @@ pub fn check(pattern: &Value, value: Option<&Value>, path: &str) -> Result<(), S
         (Value::Array(wanted), _) => mismatch(&format!("an array of {}", wanted.len())),
         (Value::Number(wanted), Some(Value::Number(number))) if wanted.as_f64() == number.as_f64() => Ok(()),
         _ if Some(pattern) == value => Ok(()),
-        _ => mismatch(&pattern.to_string()),
+        _ => mismatch(&shown(pattern)),
     }
+}
+
+/// A pattern as a finding shows it.
+pub fn shown(pattern: &Value) -> String {
+    pattern.to_string().replace(r#""...":true,"#, "").replace(r#"{"$is":true}"#, "anything")
 }
 
 fn check_members(wanted: &Map<String, Value>, members: &Map<String, Value>, path: &str) -> Result<(), String> {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::fmt::Display;
+use std::mem;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -23,6 +24,8 @@ const CLOSING: Duration = Duration::from_millis(200);
 const FIRST_ID: u64 = 1001;
 /// The most JSON that all pages of one list may hold.
 const LIST_LIMIT: usize = 2 * LINE_LIMIT;
+/// How many lines of other text, before the first message, still let the rest be judged.
+const BANNER_LINES: usize = 20;
 const LIMITS: &str = "docs/harness.md#limits";
 
 /// The server under test, and how it is judged.
@@ -49,9 +52,14 @@ pub struct Session<'a> {
     pub clause: Clause,
     /// Why the last wait ended without a line, if it did.
     pub silence: Option<Silence>,
+    /// The fault of a server that printed other text before its first message.
+    pub banner: Option<Finding>,
+    banner_lines_left: usize,
     /// The case's additions to the command, as a line of a finding.
     launch: String,
+    /// All that was sent since the reply before, and whether a reply has come since.
     sent: String,
+    answered: bool,
     received: String,
     replies: VecDeque<Reply>,
     next_id: u64,
@@ -70,8 +78,11 @@ impl<'a> Session<'a> {
             revision,
             clause: Clause::must(revision, opening),
             silence: None,
+            banner: None,
+            banner_lines_left: BANNER_LINES,
             launch: if added.is_empty() { added } else { format!("(started with {added})\n") },
             sent: String::new(),
+            answered: false,
             received: String::new(),
             replies: VecDeque::new(),
             next_id: FIRST_ID,
@@ -96,7 +107,10 @@ impl<'a> Session<'a> {
     }
 
     pub fn send(&mut self, bytes: Vec<u8>) {
-        self.sent = excerpt(&String::from_utf8_lossy(&bytes));
+        if mem::take(&mut self.answered) {
+            self.sent.clear();
+        }
+        self.sent.push_str(&excerpt(&String::from_utf8_lossy(&bytes)));
         self.connection.send(bytes);
     }
 
@@ -236,10 +250,17 @@ impl<'a> Session<'a> {
             if line.ending == Ending::Limit {
                 return Err(self.fault_under(Clause::rule(LIMITS), format!("a newline within {LINE_LIMIT} bytes")));
             }
-            let (batch, messages) = match jsonrpc::parse(&line.bytes, self.revision).map_err(|f| self.with_sent(f))? {
-                Frame::Single(message) => (0, vec![message]),
-                Frame::Batch(messages) => (messages.len(), messages),
+            let (batch, messages) = match jsonrpc::parse(&line.bytes, self.revision) {
+                Ok(Frame::Single(message)) => (0, vec![message]),
+                Ok(Frame::Batch(messages)) => (messages.len(), messages),
+                Err(finding) if self.banner_lines_left > 0 && !line.bytes.contains(&b'{') => {
+                    self.banner_lines_left -= 1;
+                    self.banner.get_or_insert(finding);
+                    continue;
+                }
+                Err(finding) => return Err(self.with_sent(finding)),
             };
+            self.banner_lines_left = 0;
             for message in messages {
                 match message.kind {
                     Kind::Result | Kind::Error => self.replies.push_back(Reply { message, batch }),
@@ -248,6 +269,7 @@ impl<'a> Session<'a> {
                 }
             }
         }
+        self.answered = true;
         Ok(self.replies.pop_front())
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::case::{Burst, Call, Exit, Expected, Piece, Request, Save, Step, Stream, ToolList};
 use super::connection::Silence;
-use super::pattern::{Pattern, Saved};
+use super::pattern::{Pattern, Saved, shown};
 use super::session::Session;
 use super::survey::Tools;
 use super::timers::Timers;
@@ -54,7 +54,7 @@ impl<'s, 'a> Player<'s, 'a> {
             Step::Expect(replies) => return self.expect(replies),
             Step::Exit(exit) => return self.exit(exit),
             Step::Send(pieces) => self.send(pieces),
-            Step::WaitMs(milliseconds) => thread::sleep(Duration::from_millis(*milliseconds)),
+            Step::WaitMs(milliseconds) => thread::sleep(Duration::from_millis((*milliseconds).into())),
             Step::Signal(signal) => self.session.connection.process.signal(*signal),
             Step::Close(Stream::Stdin) => self.session.connection.close_input(),
             Step::Close(Stream::Stdout) => {
@@ -139,7 +139,7 @@ impl<'s, 'a> Player<'s, 'a> {
         }
         if let Some(milliseconds) = burst.unread_ms {
             let taken = || (self.session.connection.unwritten() == 0).then_some(());
-            if poll(Instant::now() + Duration::from_millis(milliseconds), taken).is_some() {
+            if poll(Instant::now() + Duration::from_millis(milliseconds.into()), taken).is_some() {
                 let finding = self.session.fault("the server to stop reading while its replies are not read");
                 return Err(finding.received(format!("(the server took in all {size} bytes)")));
             }
@@ -181,11 +181,14 @@ impl<'s, 'a> Player<'s, 'a> {
         while let Some(first) = awaited.first() {
             let expected = match &first.id {
                 Some(id) => format!("a reply with the id {id}"),
-                None => format!("an error that names no request, like {}", first.reply.0),
+                None => format!("a reply that names no request, like {}", shown(&first.reply.0)),
             };
-            let reply = self.session.reply(deadline, &expected).inspect_err(|_| {
+            let reply = self.session.reply(deadline, &expected).map_err(|finding| {
                 // A server that answered a later line has skipped this one. It does not hang.
-                self.session.silence.take_if(|_| overtaken);
+                match self.session.silence.take_if(|_| overtaken) {
+                    Some(_) => finding.received("(nothing, though a later line was answered)"),
+                    None => finding,
+                }
             })?;
             let Some(index) = awaited.iter().position(|awaited| id_of(awaited) == reply.message.id) else {
                 return Err(self.session.fault(expected));

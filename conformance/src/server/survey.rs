@@ -33,19 +33,22 @@ pub type Tools = HashMap<String, Option<Validator>>;
 pub struct Survey {
     legacy: Opening,
     modern: Opening,
+    /// Reported once, and not by every case.
+    pub banner: Option<Finding>,
     /// Those of both eras together, so that a tool which one era lacks fails there.
     pub tools: Tools,
 }
 
 impl Survey {
     pub fn take(subject: &Subject) -> Result<Self> {
-        let mut tools = Tools::new();
+        let (mut tools, mut banner) = (Tools::new(), None);
         let mut open = |revision| -> Result<(Opening, bool)> {
             let mut session = Session::start(subject, &Setup::default(), revision)?;
             let opening = open(&mut session, &mut tools).unwrap_or_else(Opening::Broken);
             let refused = matches!(opening, Opening::Declined(_)) && session.silence.is_none();
             // The cases judge how a connection ends.
             let _ = session.close();
+            banner = banner.take().or(session.banner);
             Ok((opening, refused))
         };
         // A server may refuse a revision instead of offering another.
@@ -56,22 +59,22 @@ impl Survey {
             }
         }
         let (modern, _) = open(Revision::MODERN)?;
-        Ok(Self { legacy, modern, tools })
+        Ok(Self { legacy, modern, banner, tools })
     }
 
     pub fn speaks_an_era(&self) -> bool {
         self.offer(false).is_ok() || self.offer(true).is_ok()
     }
 
-    /// The failure of a server that has a broken era, or none.
+    /// The failure of a server that has a banner, a broken era or no era.
     pub fn verdict(&self) -> Option<Verdict> {
         let findings = [&self.legacy, &self.modern].into_iter().filter_map(|opening| match opening {
             Opening::Broken(finding) => Some(finding.clone()),
             Opening::Declined(finding) if !self.speaks_an_era() => Some(finding.clone()),
             _ => None,
         });
-        let findings: Vec<_> = findings.collect();
-        let point = "The server opens a connection in at least one era, and lists its tools.";
+        let findings: Vec<_> = self.banner.iter().cloned().chain(findings).collect();
+        let point = "The server opens in at least one era and lists its tools, with only MCP on stdout.";
         (!findings.is_empty()).then(|| Verdict::judged("protocol", "opening", point, findings))
     }
 

@@ -1,0 +1,84 @@
+//! The docs say what the cases cite, and their examples are true.
+
+use std::fs;
+use std::path::Path;
+
+use regex::Regex;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use timekeeper_conformance::report::Outcome;
+
+use crate::support::{SERVER, judge, listed, with_outcome};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+fn page(path: &str) -> String {
+    fs::read_to_string(Path::new(ROOT).join(path)).unwrap().replace('\r', "")
+}
+
+#[test]
+fn each_cited_heading_exists() {
+    let mut citing: String = listed().iter().map(|check| check["clause"].to_string()).collect();
+    for source in fs::read_dir(Path::new(ROOT).join("conformance/src/server")).unwrap() {
+        citing += &fs::read_to_string(source.unwrap().path()).unwrap();
+    }
+    let citation = Regex::new(r"(docs/\w+\.md)#([\w-]+)").unwrap();
+    assert!(citation.find_iter(&citing).count() > 100);
+    for (_, [path, anchor]) in citation.captures_iter(&citing).map(|found| found.extract()) {
+        let page = page(path);
+        let mut headings = page.lines().filter_map(|line| line.strip_prefix("## ").or(line.strip_prefix("### ")));
+        assert!(headings.any(|heading| heading.to_lowercase().replace(' ', "-") == anchor), "no {path}#{anchor}");
+    }
+}
+
+#[test]
+fn the_protocol_suite_cites_only_the_spec() {
+    for check in listed() {
+        assert_eq!(check["suite"] == "protocol", check["clause"]["level"] != "RULE", "{check}");
+    }
+}
+
+/// The example calls, in order, become the steps of one case.
+#[test]
+fn the_example_calls_give_what_the_docs_show() {
+    let tools = page("docs/tools.md");
+    let flags = Regex::new(r"examples run with `([^`]+)`").unwrap().captures(&tools).unwrap()[1].to_owned();
+    let example = Regex::new(r"(?m)^(\w+) (\{.*\})\n=> (.*(?:\n {4}.*)*)").unwrap();
+    let sample_id = Regex::new(r"[0-9a-f]{8}-[0-9a-f-]{27}").unwrap();
+    let parse = |text: &str| -> Value { serde_json::from_str(&text.replace("...", r#""...": true"#)).unwrap() };
+
+    let mut steps = Vec::new();
+    for (_, [tool, arguments, answer]) in example.captures_iter(&tools).map(|found| found.extract()) {
+        let mut call = json!({"tool": tool, "arguments": parse(&sample_id.replace(arguments, "$${id}"))});
+        match answer.strip_prefix(&format!("Error executing tool {tool}: ")) {
+            Some(start) => call["error"] = json!(start.trim_end_matches("...")),
+            None => call["result"] = parse(answer),
+        }
+        if sample_id.is_match(answer) {
+            call["result"]["timer_id"] = json!({"$is": true});
+            call["save"] = json!({"id": "/timer_id"});
+        }
+        steps.push(json!({"call": call}));
+    }
+    assert_eq!(steps.len(), tools.matches("\n=> ").count());
+
+    let case =
+        json!({"name": "all", "point": "The examples are true.", "clause": {"rule": "docs/tools.md"}, "steps": steps});
+    let setup = json!({"args": flags.split(' ').collect::<Vec<_>>()});
+    assert_passes_twice(&json!({"version": 1, "suite": "tools", "setup": setup, "cases": [case]}).to_string());
+}
+
+#[test]
+fn the_example_case_file_passes() {
+    let harness = page("docs/harness.md");
+    assert_passes_twice(harness.split_once("```json\n").unwrap().1.split_once("```").unwrap().0);
+}
+
+/// Once in each era.
+fn assert_passes_twice(case_file: &str) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("examples.json");
+    fs::write(&path, case_file).unwrap();
+    let report = judge(&["--strict", "--cases", path.to_str().unwrap()], &[&SERVER]);
+    assert_eq!(report.totals.passed, 2, "{}", with_outcome(&report, Outcome::Failed).join(""));
+}

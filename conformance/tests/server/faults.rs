@@ -1,0 +1,106 @@
+//! Every case is seen to fail: `faults.txt` gives our server the fault that the case is for.
+
+use std::collections::BTreeSet;
+
+use regex::Regex;
+use timekeeper_conformance::report::Outcome;
+
+use crate::support::{judge, listed, spoiled, with_outcome};
+
+/// Caught in `hostile.rs`, since only a timeout shows it.
+const CAUGHT_ELSEWHERE: &str = "protocol/framing/exit@modern";
+
+#[derive(Default)]
+struct Fault {
+    name: &'static str,
+    spoils: Vec<(&'static str, &'static str, String)>,
+    flags: Vec<&'static str>,
+    caught: Vec<&'static str>,
+}
+
+impl Fault {
+    fn all() -> Vec<Self> {
+        let mut faults = vec![Self::default()];
+        for line in include_str!("faults.txt").lines().skip_while(|line| !line.starts_with(char::is_alphabetic)) {
+            let fault = faults.last_mut().unwrap();
+            match line.split_once(' ') {
+                None => faults.push(Self::default()),
+                _ if fault.name.is_empty() => fault.name = line,
+                Some(("caught", cases)) => fault.caught.push(cases),
+                Some(("flags", flags)) => fault.flags.extend(flags.split(' ')),
+                Some((what, rule)) => {
+                    let (regex, replacement) = rule.split_once(" =>").unwrap();
+                    fault.spoils.push((what, regex, replacement.trim_start().replace("\\n", "\n")));
+                }
+            }
+        }
+        faults
+    }
+
+    fn cases(&self) -> String {
+        format!("^({})@", self.caught.join("|"))
+    }
+
+    /// The cases that did not catch it in any era.
+    fn missed_by(&self) -> BTreeSet<String> {
+        let spoils: Vec<_> = self.spoils.iter().map(|(what, regex, with)| [*what, *regex, with.as_str()]).collect();
+        let server = [spoiled(&spoils), self.flags.clone()].concat();
+        let report = judge(&["--direct", "--slow", "--strict", "--only", &self.cases()], &server);
+        let cases = |failed: bool| -> BTreeSet<String> {
+            let verdicts = report.verdicts.iter().filter(|verdict| (verdict.outcome == Outcome::Failed) == failed);
+            verdicts.map(|verdict| verdict.name.split('@').next().unwrap().to_owned()).collect()
+        };
+        assert!(!cases(true).contains("opening"), "{}: {}", self.name, report.verdicts[0]);
+        &cases(false) - &cases(true)
+    }
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "some faults need signals")]
+fn each_fault_is_caught_by_its_cases() {
+    let missed = Fault::all().into_iter().map(|fault| (fault.name, fault.missed_by()));
+    let missed: Vec<_> = missed.filter(|(_, cases)| !cases.is_empty()).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
+fn each_case_has_a_fault_and_one_name() {
+    let caught: Vec<_> = Fault::all().iter().map(|fault| Regex::new(&fault.cases()).unwrap()).collect();
+    let mut names = BTreeSet::new();
+    for check in listed() {
+        let name = format!("{}/{}", check["suite"].as_str().unwrap(), check["name"].as_str().unwrap());
+        assert!(name == CAUGHT_ELSEWHERE || caught.iter().any(|cases| cases.is_match(&name)), "no fault for {name}");
+        assert!(names.insert(name.clone()), "{name} is there twice");
+    }
+}
+
+#[test]
+fn a_wrong_value_in_any_field_is_caught() {
+    let fields = "timezone datetime day_of_week is_dst current_time time_zone source target time_difference \
+        later_occurrence note unix_seconds start end duration total_seconds calendar_days business_days timer_id \
+        min_seconds elapsed_seconds remaining_seconds minimum_met max_seconds seconds_to_maximum maximum_reached label \
+        original_min_seconds stopped timers total started_at";
+    let cases = "^tools/(get-current-time/utc|convert-time/repeated|calculate-time/now|time-between/duration|\
+        start-timer/plain|revise-timer/minimum|stop-timer/twice|list-timers/(newest-first|started-at))@modern";
+    assert!(judge(&["--only", cases], &spoiled(&[["field", "^none$", ""]])).passed);
+    for field in fields.split(' ') {
+        let report = judge(&["--only", cases], &spoiled(&[["field", &format!("^{field}$"), ""]]));
+        assert!(!with_outcome(&report, Outcome::Failed).is_empty(), "a wrong {field} passes");
+    }
+}
+
+#[test]
+fn a_banner_fails_once_and_the_rest_is_judged() {
+    let banner = [["out", r#"^.*"(protocolVersion|supportedVersions)""#, "Starting up\n$0"]];
+    let report = judge(&["--only", "^protocol/json-rpc/id-zero@legacy"], &spoiled(&banner));
+    assert_eq!(report.verdicts[0].findings[0].received.as_deref(), Some("Starting up"));
+    assert_eq!((report.totals.failed, report.totals.passed), (1, 1));
+}
+
+#[test]
+fn a_broken_era_does_not_pass_for_a_missing_one() {
+    let report =
+        judge(&["--only", "id-zero"], &spoiled(&[["out", r#"^(.*)"2.0"(.*supportedVersions)"#, r#"$1"1.0"$2"#]]));
+    let outcomes: Vec<_> = report.verdicts.iter().map(|verdict| verdict.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Failed, Outcome::Passed, Outcome::Skipped]);
+}

@@ -1,0 +1,68 @@
+//! Tests of `timekeeper-conformance server`, through its command line.
+
+mod docs;
+mod faults;
+#[cfg(target_os = "linux")]
+mod hostile;
+mod reports;
+mod support;
+
+use support::{SERVER, judge, spoiled, with_outcome};
+use timekeeper_conformance::report::Outcome;
+
+#[test]
+fn our_server_passes_every_suite() {
+    let report = judge(&["--direct", "--strict"], &[&SERVER]);
+    assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
+
+    // A tool or era that went missing would be skipped, and so pass.
+    let expected =
+        ["the server speaks both eras", "the server declares tools", "it needs --slow", "it needs a Unix system"];
+    for reason in report.verdicts.iter().filter_map(|verdict| verdict.reason.as_deref()) {
+        assert!(expected.contains(&reason), "{reason}");
+    }
+}
+
+#[test]
+fn a_server_of_one_era_with_some_tools_passes_what_applies() {
+    for (era, absent) in [("legacy", "modern"), ("modern", "legacy")] {
+        let report = judge(&["--strict"], &[&SERVER, "--protocol", era, "--tools", "clock"]);
+        assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
+        let skipped = with_outcome(&report, Outcome::Skipped).join("");
+        assert!(
+            skipped.contains(&format!("does not speak the {absent} era"))
+                && skipped.contains("has no tool start_timer")
+        );
+    }
+}
+
+#[test]
+fn a_wrapper_that_passes_on_only_the_streams_changes_no_verdict() {
+    let report = judge(&["--strict", "--suite", "protocol,stream"], &spoiled(&[["out", "^$", ""]]));
+    assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
+}
+
+#[test]
+fn what_the_spec_allows_is_no_fault() {
+    let log = r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}"#;
+    let ping = r#"{"jsonrpc":"2.0","id":"s","method":"ping"}"#;
+    let allowed = [
+        ["out", r#"^(.*"code":-32[76]00.*)\}\n"#, "$1,\"id\":null}\n"],
+        ["out", r#"^.*"protocolVersion".*\n"#, &format!("$0{log}\n{ping}\n")],
+        ["out", r#""serverInfo":\{"#, r#"$0"vendor":1,"#],
+        ["out", "\n", "\r\n"],
+    ];
+    let report = judge(&["--strict", "--suite", "protocol"], &spoiled(&allowed));
+    assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
+}
+
+#[test]
+fn the_wording_of_a_tool_error_is_free() {
+    let reworded = [[
+        "out",
+        r"(Error executing tool \w+: (Invalid timezone: |Missing required argument: \w+)?)(\\.|[^\x22])*",
+        "$1 no",
+    ]];
+    let report = judge(&["--only", "^tools/(arguments|zone-help|moments)/.*@modern"], &spoiled(&reworded));
+    assert!(report.passed && report.totals.warned > 0, "{}", with_outcome(&report, Outcome::Failed).join(""));
+}
