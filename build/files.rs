@@ -66,6 +66,9 @@ pub fn edit_schemas(schema: &mut Value, edit: &impl Fn(&mut Value)) {
     if let Some(items) = schema.get_mut("items") {
         edit_schemas(items, edit);
     }
+    if let Some(Value::Array(choices)) = schema.get_mut("anyOf") {
+        choices.iter_mut().for_each(|choice| edit_schemas(choice, edit));
+    }
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
         properties.values_mut().for_each(|property| edit_schemas(property, edit));
     }
