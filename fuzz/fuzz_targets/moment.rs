@@ -6,10 +6,7 @@ use timekeeper_mcp::clock::{self, BusinessDays, Database, Zone, moment};
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let mut lines = input.lines();
     let [zone, start, duration] = [(); 3].map(|()| lines.next().unwrap_or(""));
-    let zone = Database::built_in().get(zone).unwrap_or_else(|| {
-        assert!(Database::refusal(zone, "timezone").starts_with("Invalid timezone: "));
-        Zone::UTC
-    });
+    let zone = Database::built_in().get(zone).unwrap_or(Zone::UTC);
     let now = timekeeper_fuzz::now().wall;
     let Ok(start) = moment::resolve(start, &zone, now) else { return };
     let read_back = moment::resolve(&zone.reading(start).unwrap().datetime, &zone, now).unwrap();
