@@ -13,7 +13,7 @@ import zoneinfo
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -106,6 +106,10 @@ def conversion(source: datetime, zone: ZoneInfo) -> Json:
 
 
 def expected_answer(source: datetime, zone: ZoneInfo) -> Json | str:
+    # Nuuk left DST that night without moving its clocks. zoneinfo takes a fold from the rule for later years, and then
+    # contradicts its own conversion from UTC, unless it is asked for the second occurrence.
+    if str(source.tzinfo) in ("America/Nuuk", "America/Godthab") and source.date() == date(2023, 10, 28):
+        source = source.replace(fold=1)
     if source.astimezone(UTC).astimezone(source.tzinfo) != source:
         return "skipped"
     later = source.replace(fold=1)
