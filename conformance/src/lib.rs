@@ -2,10 +2,13 @@
 //! It is not an offered interface: only the command line and the file formats are.
 #![doc(hidden)]
 
+pub mod client;
 pub mod jsonrpc;
 pub mod lines;
 pub mod official;
 pub mod process;
+pub mod record;
 pub mod report;
 pub mod revision;
 pub mod server;
+pub mod transcript;

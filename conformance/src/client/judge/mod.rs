@@ -1,0 +1,135 @@
+//! Judges a client by the transcript of all its launches of the reference server.
+
+mod connection;
+mod cursors;
+mod job;
+mod params;
+mod verdict;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use self::connection::Connection;
+use self::cursors::Cursors;
+use self::job::Job;
+use super::scenario::Scenario;
+use crate::official::OfficialSchemas;
+use crate::report::{Clause, Finding};
+use crate::revision::Revision;
+use crate::transcript::{Entry, Event, Reader, Side};
+
+/// How many bytes one launch may exchange. The job takes a small part of it, so more is a flood.
+pub const MAX_TRAFFIC: usize = 16 << 20;
+const MAX_FINDINGS: usize = 20;
+
+pub struct Judge {
+    launches: BTreeMap<u64, Connection>,
+    seen: Seen,
+}
+
+/// What the launches add up to.
+struct Seen {
+    scenario: Scenario,
+    schemas: Option<Arc<OfficialSchemas>>,
+    findings: Vec<Finding>,
+    job: Job,
+    cursors: Cursors,
+    /// The revision of the client's latest request.
+    revision: Option<Revision>,
+    tried_legacy: bool,
+    tried_modern: bool,
+    probed: bool,
+    was_offered_older: bool,
+    went_past_handshake: bool,
+    was_notified: bool,
+    was_pinged: bool,
+    last_sent: Option<String>,
+    last_received: Option<String>,
+}
+
+impl Seen {
+    /// Keeps the first example of each fault.
+    fn fault(&mut self, finding: Finding) {
+        let is_known = self.findings.iter().any(|known| known.expected == finding.expected);
+        if !is_known && self.findings.len() < MAX_FINDINGS {
+            self.findings.push(finding);
+        }
+    }
+}
+
+impl Judge {
+    pub fn new(scenario: Scenario, schemas: Option<Arc<OfficialSchemas>>) -> Self {
+        let seen = Seen {
+            scenario,
+            schemas,
+            findings: Vec::new(),
+            job: Job::default(),
+            cursors: Cursors::default(),
+            revision: None,
+            tried_legacy: false,
+            tried_modern: false,
+            probed: false,
+            was_offered_older: false,
+            went_past_handshake: false,
+            was_notified: false,
+            was_pinged: false,
+            last_sent: None,
+            last_received: None,
+        };
+        Self { launches: BTreeMap::new(), seen }
+    }
+
+    /// Takes in what has been added to the transcript.
+    pub fn catch_up(&mut self, transcript: &mut Reader) -> Result<()> {
+        while let Some(Entry { launch, event, .. }) = transcript.entry()? {
+            let connection = self.launches.entry(launch).or_default();
+            match event {
+                Event::Data { from, data } => connection.take(from, data.as_bytes(), &mut self.seen)?,
+                Event::Closed { from: Side::Client } => connection.is_closed = true,
+                _ => {}
+            }
+            if connection.traffic > MAX_TRAFFIC {
+                let expected = format!("at most {} MiB of messages in one launch", MAX_TRAFFIC >> 20);
+                self.seen.fault(Finding::new(Clause::rule("docs/clients.md#the-job"), expected));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn revision(&self) -> Option<Revision> {
+        self.seen.revision
+    }
+
+    /// The last line that the server sent, and the last that it received.
+    pub fn last_lines(&self) -> (Option<&str>, Option<&str>) {
+        (self.seen.last_sent.as_deref(), self.seen.last_received.as_deref())
+    }
+
+    /// The first step of the job that the client has not taken.
+    pub fn next_step(&self) -> Option<&'static str> {
+        if self.launches.is_empty() {
+            return Some("a launch of the server whose command line was appended to the client's");
+        }
+        self.seen.job.next_step(self.seen.scenario != Scenario::Pagination || self.seen.cursors.all_followed())
+    }
+
+    pub fn declined_the_revision(&self) -> bool {
+        self.seen.was_offered_older && !self.seen.went_past_handshake
+    }
+
+    /// Whether each server that did some of the job has had its input closed. A mere probe may just be killed.
+    pub fn saw_the_close(&self) -> bool {
+        self.launches.values().all(|connection| connection.is_closed || !connection.has_worked)
+    }
+
+    /// Only the plain scenarios report this, since it would be the same in all.
+    pub fn unclosed(&self) -> Option<Finding> {
+        let revision = self.revision().filter(|&revision| self.seen.scenario == Scenario::plain(revision))?;
+        let page = if revision.is_modern() { "basic/transports/stdio#shutdown" } else { "basic/lifecycle#shutdown" };
+        let finding =
+            Finding::new(Clause::should(revision, page), "a shutdown that begins by closing the server's stdin");
+        (!self.saw_the_close()).then(|| finding.received("no end of input"))
+    }
+}

@@ -1,0 +1,122 @@
+//! `client`: runs a client against the reference server, once for each scenario.
+
+mod journal;
+mod judge;
+mod reference;
+mod scenario;
+pub mod serve;
+mod trial;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use timekeeper_mcp::era::Protocol;
+
+use self::scenario::Scenario;
+use self::trial::Trial;
+use crate::official::OfficialSchemas;
+use crate::process::Supervisor;
+use crate::report::{Finding, ReportOptions, Reporter, Verdict};
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// Clients wait up to a minute for the answer to a probe.
+const SILENT_TIMEOUT: Duration = Duration::from_secs(75);
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// Run only these scenarios [default: all but silent-discover]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    scenario: Vec<Scenario>,
+    /// What the client claims to speak, so that a broken era cannot pass for a missing one
+    #[arg(long)]
+    era: Option<Protocol>,
+    /// How long the client may take in each scenario [default: 10, and 75 in silent-discover]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    timeout: Option<u32>,
+    /// Keep what was said in each scenario, as DIR/<scenario>.jsonl
+    #[arg(long, value_name = "DIR")]
+    transcripts: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportOptions,
+    /// The client. The command line of the reference server is appended to it
+    #[arg(last = true, required_unless_present = "list", value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let is_chosen = |scenario: &Scenario| match options.scenario.as_slice() {
+        [] => options.report.list || *scenario != Scenario::SilentDiscover,
+        named => named.contains(scenario),
+    };
+    let chosen = Scenario::value_variants().iter().copied().filter(is_chosen);
+    if options.report.list {
+        return options.report.print_list(&chosen.map(Scenario::listed).collect::<Vec<_>>());
+    }
+
+    let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let folder = std::path::absolute(options.transcripts.as_deref().unwrap_or(scratch.path()))?;
+    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let schemas = options.report.official_schemas()?.map(Arc::new);
+    let mut reporter = Reporter::new(&options.report, &options.command)?;
+    let _supervisor = Supervisor::install()?;
+    let mut examiner = Examiner { options, folder, schemas, trials: HashMap::new() };
+    for scenario in chosen {
+        reporter.add(examiner.verdict(scenario)?)?;
+    }
+    reporter.finish()
+}
+
+struct Examiner<'a> {
+    options: &'a Options,
+    folder: PathBuf,
+    schemas: Option<Arc<OfficialSchemas>>,
+    trials: HashMap<Scenario, Trial>,
+}
+
+impl Examiner<'_> {
+    /// The plain scenarios double as controls: they show which eras a client has, and that it can do the job at all.
+    fn verdict(&mut self, scenario: Scenario) -> Result<Verdict> {
+        let claimed = self.options.era;
+        if let Some(reason) = claimed.and_then(|claimed| scenario.excluded_by(claimed)) {
+            return Ok(scenario.skipped(reason));
+        }
+        if claimed.is_none() && scenario.protocol() != Protocol::Both {
+            let plain = Scenario::plain(scenario.revision());
+            let control = self.trial(plain)?;
+            // A client that lacks an era must still give up, and not hang.
+            if let Some(reason) = control.judge.lacks_era().filter(|_| scenario != plain || !control.hung()) {
+                return Ok(scenario.skipped(reason));
+            }
+        }
+
+        let trial = self.trial(scenario)?;
+        let mut findings = trial.findings();
+        if let Some(revision) = trial.judge.revision().filter(|_| scenario.is_about_reading() && !trial.did_the_job())
+            && self.trial(Scenario::plain(revision))?.did_the_job()
+        {
+            let finding = Finding::new(scenario.clause(revision), scenario.point());
+            findings.insert(0, finding.received("a client that does the job on a plain server, but not on this one"));
+        }
+        let speaks_era = claimed.is_some() || !matches!(scenario, Scenario::Legacy | Scenario::Modern);
+        Ok(self.trial(scenario)?.judge.verdict(speaks_era, claimed, findings))
+    }
+
+    fn trial(&mut self, scenario: Scenario) -> Result<&Trial> {
+        Ok(match self.trials.entry(scenario) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let default = if scenario == Scenario::SilentDiscover { SILENT_TIMEOUT } else { TIMEOUT };
+                let timeout = self.options.timeout.map_or(default, |seconds| Duration::from_secs(seconds.into()));
+                entry.insert(Trial::run(&self.options.command, scenario, timeout, &self.folder, self.schemas.clone())?)
+            }
+        })
+    }
+}

@@ -1,0 +1,222 @@
+//! The reference server: the real core, with its messages shaped by a scenario. It touches no stream.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+use timekeeper_mcp::{lines::Line, now::Now, server::Server, tools::Toolbox};
+
+use super::scenario::Scenario;
+use crate::jsonrpc::{self, Frame, Id, Kind, Message};
+use crate::revision::Revision;
+
+/// The character inside which `split-writes` cuts. It takes four bytes.
+const CUT_HERE: &str = "🕰";
+/// `split-writes` offers an empty last page, so that a client which mangles a cut character sends it back.
+pub const CUT_CURSOR: &str = "last-🕰-page";
+const LARGE_LINE: usize = 1 << 20;
+const META_KEY: &str = "com.example/timekeeper-conformance";
+const UNKNOWN_FIELD: &str = "fieldFromALaterRevision";
+
+/// What to do about one line, in this order.
+#[derive(Default)]
+pub struct Answer {
+    pub floods_stderr: bool,
+    /// The id of a ping to send, and to wait on.
+    pub ping: Option<Id>,
+    pub output: Vec<u8>,
+}
+
+pub struct Reference {
+    scenario: Scenario,
+    core: Server,
+    tool_count: usize,
+    requests: u64,
+    is_legacy: bool,
+    log_level: Value,
+}
+
+impl Reference {
+    pub fn new(scenario: Scenario) -> Self {
+        let toolbox = Toolbox::default();
+        let tool_count = toolbox.declarations().len();
+        let core = Server::new(scenario.protocol(), toolbox);
+        Self { scenario, core, tool_count, requests: 0, is_legacy: false, log_level: json!("info") }
+    }
+
+    pub fn answer(&mut self, line: &Line) -> Answer {
+        if let Line::Text(text) = line
+            && let Ok(Frame::Single(request @ Message { kind: Kind::Request, .. })) =
+                jsonrpc::parse(text, Revision::LEGACY)
+        {
+            return self.answer_request(text, &request);
+        }
+        Answer { output: self.core.reply(line, Now::read()), ..Answer::default() }
+    }
+
+    fn answer_request(&mut self, line: &[u8], request: &Message) -> Answer {
+        self.requests += 1;
+        let is_call = request.method() == Some("tools/call");
+        let ping = (self.scenario == Scenario::ServerPing && self.is_legacy).then(|| match &request.id {
+            // Each side numbers its own requests, so a ping may share the id of the call that it interrupts.
+            Some(id) if is_call => id.clone(),
+            _ => Id::Text(format!("ping-{}", self.requests)),
+        });
+        let floods_stderr = self.scenario == Scenario::NoisyStderr && (self.requests == 1 || is_call);
+        let mut output = self.notification(&request.value["params"]).map(to_line).unwrap_or_default();
+        output.extend(self.reply(line, request));
+        Answer { floods_stderr, ping, output }
+    }
+
+    fn notifies(&self) -> bool {
+        matches!(self.scenario, Scenario::EarlyNotification | Scenario::SplitWrites)
+    }
+
+    fn notification(&self, params: &Value) -> Option<Value> {
+        let token = &params["_meta"]["progressToken"];
+        let (method, params) = match (self.notifies(), self.is_legacy) {
+            (true, true) => ("notifications/message", json!({"level": self.log_level, "data": "A reply follows."})),
+            (true, false) if token.is_string() || jsonrpc::is_integer(token) => {
+                ("notifications/progress", json!({"progressToken": token, "progress": 1, "total": 2}))
+            }
+            _ => return None,
+        };
+        Some(json!({"jsonrpc": "2.0", "method": method, "params": params}))
+    }
+
+    fn reply(&mut self, line: &[u8], request: &Message) -> Vec<u8> {
+        let (method, params) = (request.method().unwrap_or_default(), &request.value["params"]);
+        let respond = |outcome: &str| {
+            let id = request.id.as_ref().map(Id::to_string).unwrap_or_default();
+            format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},{outcome}}}\n").into_bytes()
+        };
+        let page = self.page_at(&params["cursor"]).filter(|_| method == "tools/list");
+        let line = match (self.scenario, method) {
+            (Scenario::SilentDiscover, "server/discover") => return Vec::new(),
+            (Scenario::RefusedDiscover, "server/discover") => {
+                return respond(r#""error":{"code":-32602,"message":"Invalid request parameters"}"#);
+            }
+            (_, "logging/setLevel") if self.notifies() && self.is_legacy => {
+                if !LOG_LEVELS.iter().any(|level| params["level"] == *level) {
+                    return respond(r#""error":{"code":-32602,"message":"Unknown log level"}"#);
+                }
+                self.log_level = params["level"].clone();
+                return respond(r#""result":{}"#);
+            }
+            (Scenario::OlderRevision, "initialize") => edit(line, "params", ask_for_older),
+            _ if page.is_some() => edit(line, "params", |params| params["cursor"] = Value::Null),
+            _ => line.to_vec(),
+        };
+
+        let reply = self.core.reply(&Line::Text(line.into()), Now::read());
+        let is_check = params["name"] == "check_timer";
+        let shaped = edit(&reply, "result", |result| self.shape(method, page.unwrap_or(0), is_check, result));
+        if self.scenario != Scenario::LargeReply || !matches!(method, "tools/list" | "tools/call") {
+            return shaped;
+        }
+        let pad = |length| edit(&shaped, "result", |result| result["_meta"][META_KEY] = "x".repeat(length).into());
+        pad(LARGE_LINE.saturating_sub(pad(0).len()))
+    }
+
+    fn shape(&mut self, method: &str, page: usize, is_check: bool, result: &mut Value) {
+        if method == "initialize" {
+            self.is_legacy = true;
+            if self.notifies() {
+                result["capabilities"]["logging"] = json!({});
+            }
+        }
+        match (self.scenario, method) {
+            // The answer to a ping must stay empty.
+            (_, "ping") => {}
+            (Scenario::Pagination, "tools/list") => {
+                result["tools"] = json!([result["tools"][page]]);
+                if page + 1 < self.tool_count {
+                    result["nextCursor"] = self.cursor(page + 1).into();
+                }
+            }
+            (Scenario::SplitWrites, "tools/list") if page == 0 => result["nextCursor"] = CUT_CURSOR.into(),
+            (Scenario::SplitWrites, "tools/list") => result["tools"] = json!([]),
+            (Scenario::SplitWrites, _) if !is_check => result["_meta"][META_KEY] = CUT_HERE.into(),
+            (Scenario::UnknownFields, _) => add_unknown_fields(result),
+            _ => {}
+        }
+    }
+
+    /// Each tempts a client to tidy it: to trim, parse, escape or drop it.
+    fn cursor(&self, page: usize) -> String {
+        match page {
+            2 if !self.is_legacy => String::new(),
+            3 => "007".to_owned(),
+            4 => " Page Five ".to_owned(),
+            5 => "여섯째".to_owned(),
+            6 => r#"{"after": "a\b"}"#.to_owned(),
+            _ => format!("cGFnZQ+/{page}=="),
+        }
+    }
+
+    /// The page that a cursor of ours leads to. The core refuses any other.
+    fn page_at(&self, cursor: &Value) -> Option<usize> {
+        match self.scenario {
+            Scenario::Pagination => (1..self.tool_count).find(|&page| *cursor == self.cursor(page)),
+            Scenario::SplitWrites => (cursor == CUT_CURSOR).then_some(1),
+            _ => None,
+        }
+    }
+}
+
+const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+
+/// The separate writes in which `split-writes` sends `output`: cut inside a character, and before the last newline.
+pub fn pieces(output: &[u8]) -> Vec<&[u8]> {
+    let starts = output.windows(CUT_HERE.len()).enumerate().filter(|(_, window)| *window == CUT_HERE.as_bytes());
+    let mut cuts: Vec<usize> = starts.map(|(start, _)| start + 2).collect();
+    if !cuts.is_empty() {
+        cuts.push(output.len() - 1);
+    }
+    let bounds = [&[0], &cuts[..], &[output.len()]].concat();
+    bounds.windows(2).map(|bounds| &output[bounds[0]..bounds[1]]).collect()
+}
+
+/// The core echoes a revision that it knows, so asking it for an older one makes the counter-offer.
+fn ask_for_older(params: &mut Value) {
+    if let Some(asked) = params["protocolVersion"].as_str() {
+        let newer = asked > Revision::V2025_03_26.date();
+        params["protocolVersion"] = json!(if newer { Revision::V2025_03_26 } else { Revision::V2024_11_05 });
+    }
+}
+
+/// Only where the spec leaves an object open: not in the envelope, nor in what an `outputSchema` describes.
+fn add_unknown_fields(result: &mut Value) {
+    let add = |object: &mut Value| object[UNKNOWN_FIELD] = json!({"values": [1.5, null, "text"]});
+    let add_with_meta = |object: &mut Value| {
+        add(object);
+        object["_meta"][META_KEY] = json!({"values": [true]});
+    };
+    add_with_meta(result);
+    for pointer in ["/capabilities", "/capabilities/tools", "/serverInfo"] {
+        result.pointer_mut(pointer).map(add);
+    }
+    for list in ["tools", "content"] {
+        for item in result.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
+            add_with_meta(item);
+            item.get_mut("annotations").map(add);
+        }
+    }
+}
+
+/// Changes one member of a message, if it has it. The id keeps its digits, however many.
+fn edit(line: &[u8], member: &str, change: impl FnOnce(&mut Value)) -> Vec<u8> {
+    let edited = || {
+        let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(line).ok()?;
+        let raw = members.get_mut(member)?;
+        let mut value = serde_json::from_str(raw.get()).ok()?;
+        change(&mut value);
+        *raw = to_raw_value(&value).ok()?;
+        serde_json::to_string(&members).ok().map(to_line)
+    };
+    edited().unwrap_or_else(|| line.to_vec())
+}
+
+fn to_line(json: impl std::fmt::Display) -> Vec<u8> {
+    format!("{json}\n").into_bytes()
+}

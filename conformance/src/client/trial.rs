@@ -1,0 +1,98 @@
+//! One run of a client in one scenario, and whether it did the job.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::Path;
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{env, io, thread};
+
+use anyhow::{Context, Result};
+
+use super::judge::Judge;
+use super::scenario::Scenario;
+use crate::official::OfficialSchemas;
+use crate::process::{self, Process};
+use crate::report::{Clause, Finding};
+use crate::transcript::Reader;
+
+/// How long a server may take to notice that its client has gone.
+const CLOSING: Duration = Duration::from_secs(2);
+
+pub struct Trial {
+    pub judge: Judge,
+    /// `None` if the client was still running when its time was up.
+    status: Option<ExitStatus>,
+    timeout: Duration,
+    stderr: String,
+}
+
+impl Trial {
+    pub fn run(
+        client: &[OsString],
+        scenario: Scenario,
+        timeout: Duration,
+        folder: &Path,
+        schemas: Option<Arc<OfficialSchemas>>,
+    ) -> Result<Self> {
+        let path = folder.join(format!("{scenario}.jsonl"));
+        let file = File::options().read(true).write(true).create(true).truncate(true).open(&path);
+        let mut transcript = Reader::new(file.with_context(|| format!("cannot write {}", path.display()))?);
+
+        let mut command = process::command(client)?;
+        command.arg(env::current_exe().context("cannot find this program's own file")?);
+        command.args(["serve", "--scenario", &scenario.to_string(), "--transcript"]).arg(&path);
+        let mut process = Process::spawn(command)?;
+        drop(process.stdin.take());
+        if let Some(mut stdout) = process.stdout.take() {
+            thread::spawn(move || io::copy(&mut stdout, &mut io::sink()));
+        }
+        let status = process.wait_until(Instant::now() + timeout);
+
+        let mut judge = Judge::new(scenario, schemas);
+        let deadline = Instant::now() + CLOSING;
+        loop {
+            transcript.locked(|transcript| judge.catch_up(transcript))?;
+            if status.is_none() || judge.saw_the_close() || Instant::now() >= deadline {
+                return Ok(Self { judge, status, timeout, stderr: process.stderr_tail() });
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    pub fn hung(&self) -> bool {
+        self.status.is_none()
+    }
+
+    pub fn did_the_job(&self) -> bool {
+        self.shortfall().is_none()
+    }
+
+    /// What the client should have done next.
+    fn shortfall(&self) -> Option<&'static str> {
+        if self.judge.declined_the_revision() {
+            return self.hung().then_some("an exit, with any status, from a client that will not use the revision");
+        }
+        let failed = !self.status.is_some_and(|status| status.success());
+        self.judge.next_step().or(failed.then_some("exit status 0, once the job is done"))
+    }
+
+    /// The faults that only the one who launched the client can see.
+    pub fn findings(&self) -> Vec<Finding> {
+        let Some(expected) = self.shortfall() else { return self.judge.unclosed().into_iter().collect() };
+        let mut received = match self.status {
+            Some(status) => format!("the client ended with {status}"),
+            None => format!("the client was still running after {} s", self.timeout.as_secs()),
+        };
+        if !self.stderr.trim().is_empty() {
+            received += &format!(", and its stderr ends:\n{}", self.stderr.trim());
+        }
+        let mut finding = Finding::new(Clause::rule("docs/clients.md#the-job"), expected);
+        let (last_sent, last_received) = self.judge.last_lines();
+        if let Some(line) = last_sent {
+            finding = finding.sent(line);
+        }
+        vec![finding.received(last_received.map_or(received.clone(), |line| format!("{line}\nthen {received}")))]
+    }
+}
