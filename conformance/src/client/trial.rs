@@ -65,6 +65,10 @@ impl Trial {
         self.status.is_none()
     }
 
+    fn exited_well(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
     pub fn did_the_job(&self) -> bool {
         self.shortfall().is_none()
     }
@@ -74,25 +78,27 @@ impl Trial {
         if self.judge.declined_the_revision() {
             return self.hung().then_some("an exit, with any status, from a client that will not use the revision");
         }
-        let failed = !self.status.is_some_and(|status| status.success());
-        self.judge.next_step().or(failed.then_some("exit status 0, once the job is done"))
+        self.judge.next_step().or((!self.exited_well()).then_some("exit status 0, once the job is done"))
     }
 
     /// The faults that only the one who launched the client can see.
     pub fn findings(&self) -> Vec<Finding> {
         let Some(expected) = self.shortfall() else { return self.judge.unclosed().into_iter().collect() };
         let mut received = match self.status {
-            Some(status) => format!("the client ended with {status}"),
+            Some(status) => match status.code() {
+                Some(code) => format!("the client exited with status {code}"),
+                None => format!("the client ended by {status}"),
+            },
             None => format!("the client was still running after {} s", self.timeout.as_secs()),
         };
         if !self.stderr.trim().is_empty() {
             received += &format!(", and its stderr ends:\n{}", self.stderr.trim());
         }
-        let mut finding = Finding::new(Clause::rule("docs/clients.md#the-job"), expected);
-        let (last_sent, last_received) = self.judge.last_lines();
-        if let Some(line) = last_sent {
-            finding = finding.sent(line);
-        }
-        vec![finding.received(last_received.map_or(received.clone(), |line| format!("{line}\nthen {received}")))]
+        let finding = Finding::new(Clause::rule("docs/clients.md#the-job"), expected);
+        // The last exchange is what a client broke on. One that ended well has only left something out.
+        vec![match self.judge.last_lines() {
+            (Some(sent), Some(line)) if !self.exited_well() => finding.sent(sent).received(format!("{line}\nthen {received}")),
+            _ => finding.received(received),
+        }]
     }
 }

@@ -1,0 +1,89 @@
+//! Correct clients pass, and the flags and exit statuses are as documented.
+
+use std::fs;
+
+use timekeeper_conformance::report::{Outcome, Report};
+
+use crate::{client, harness, judge};
+
+fn named(report: &Report, outcome: Outcome) -> Vec<&str> {
+    report.verdicts.iter().filter(|verdict| verdict.outcome == outcome).map(|verdict| &*verdict.name).collect()
+}
+
+#[track_caller]
+fn passes(era: &str, habit: &str, flags: &[&str], skipped: &[&str]) -> usize {
+    let (report, status) = judge(era, habit, &[flags, &["--strict"]].concat());
+    assert_eq!((status, named(&report, Outcome::Skipped)), (0, skipped.to_vec()), "{habit}: {report:#?}");
+    report.totals.passed
+}
+
+#[test]
+fn a_client_of_both_eras_passes_everything() {
+    assert_eq!(passes("both", "", &[], &[]), 11);
+    assert_eq!(passes("both", "launches-twice", &["--era", "both"], &[]), 11);
+    assert_eq!(passes("both", "", &["--scenario", "silent-discover"], &[]), 1);
+}
+
+#[test]
+fn a_client_of_one_era_skips_the_other_whether_or_not_it_says_so() {
+    let legacy_only = ["legacy", "older-revision", "refused-discover", "server-ping"];
+    for (era, skipped) in [("legacy", &["modern", "refused-discover"][..]), ("modern", &legacy_only)] {
+        passes(era, "", &[], skipped);
+        passes(era, "", &["--era", era], skipped);
+    }
+}
+
+#[test]
+fn what_the_spec_allows_is_not_held_against_a_client() {
+    passes("legacy", "declines", &["--scenario", "older-revision"], &[]);
+    passes("modern", "reuses-ids", &["--scenario", "modern"], &[]);
+    passes("legacy", "asks:logging/setLevel", &["--scenario", "early-notification"], &[]);
+    passes("legacy", "asks:ping", &["--scenario", "unknown-fields"], &[]);
+    passes("legacy", "reads-one-page", &["--scenario", "split-writes"], &[]);
+    passes("legacy", "asks-for-the-oldest", &["--scenario", "legacy,older-revision"], &["older-revision"]);
+}
+
+#[test]
+fn a_run_in_which_nothing_applied_is_no_pass() {
+    let (report, status) = judge("legacy", "", &["--scenario", "modern"]);
+    assert_eq!((report.passed, status), (false, 2));
+}
+
+#[test]
+fn strict_fails_a_warning() {
+    assert_eq!(judge("legacy", "does-not-wait", &["--scenario", "legacy", "--strict"]).1, 1);
+}
+
+#[test]
+fn a_client_that_cannot_start_is_status_2() {
+    let output = harness().args(["client", "--", "no-such-client"]).assert().code(2).get_output().clone();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no-such-client"));
+}
+
+#[test]
+fn a_client_that_hangs_fails_and_is_ended_with_its_server() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut command = client("legacy", "hangs", &["--scenario", "legacy", "--timeout", "5"]);
+    let stdout = command.env("PID_FILE", file.path()).assert().code(1).get_output().stdout.clone();
+    assert!(String::from_utf8(stdout).unwrap().contains("still running after 5 s"));
+    if cfg!(target_os = "linux") {
+        let pids = fs::read_to_string(file.path()).unwrap();
+        assert!(pids.split(' ').all(|pid| !fs::exists(format!("/proc/{pid}")).unwrap()), "{pids}");
+    }
+}
+
+#[test]
+fn a_failure_is_readable_and_leaves_its_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["--scenario", "pagination", "--junit", "junit.xml", "--transcripts", "kept"];
+    let run = client("modern", "trims-cursors", &flags).current_dir(&folder).assert().code(1);
+    insta::assert_snapshot!(String::from_utf8_lossy(&run.get_output().stdout));
+    assert!(fs::read_to_string(folder.path().join("junit.xml")).unwrap().contains("<failure"));
+    assert!(fs::read_to_string(folder.path().join("kept/pagination.jsonl")).unwrap().contains(" Page Five "));
+}
+
+#[test]
+fn lists_every_scenario() {
+    let run = harness().args(["client", "--list"]).assert().success();
+    insta::assert_snapshot!(String::from_utf8_lossy(&run.get_output().stdout));
+}
