@@ -220,3 +220,14 @@ fn edit(line: &[u8], member: &str, change: impl FnOnce(&mut Value)) -> Vec<u8> {
 fn to_line(json: impl std::fmt::Display) -> Vec<u8> {
     format!("{json}\n").into_bytes()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_inside_the_character_and_before_the_newline() {
+        assert_eq!(pieces("a\nb🕰c\n".as_bytes()), [&b"a\nb\xf0\x9f"[..], b"\x95\xb0c", b"\n"]);
+        assert_eq!(pieces(b"a\nb\n"), [b"a\nb\n"]);
+    }
+}

@@ -97,7 +97,9 @@ impl Trial {
         let finding = Finding::new(Clause::rule("docs/clients.md#the-job"), expected);
         // The last exchange is what a client broke on. One that ended well has only left something out.
         vec![match self.judge.last_lines() {
-            (Some(sent), Some(line)) if !self.exited_well() => finding.sent(sent).received(format!("{line}\nthen {received}")),
+            (Some(sent), Some(line)) if !self.exited_well() => {
+                finding.sent(sent).received(format!("{line}\nthen {received}"))
+            }
             _ => finding.received(received),
         }]
     }

@@ -101,6 +101,9 @@ impl Session {
         } else {
             self.output.read_until(b'\n', &mut line).unwrap();
         }
+        if has("drops-the-rest-of-a-read") {
+            self.output.consume(self.output.buffer().len());
+        }
         let mut text = String::from_utf8(line).unwrap();
         if has("decodes-each-read") {
             // What comes of it, without depending on how the reads fall.

@@ -1,18 +1,16 @@
 //! Each check fails a client that is spoiled in the way that the check is for.
 
-use timekeeper_conformance::report::{Level, Level::*, Outcome};
+use timekeeper_conformance::report::{Finding, Level, Level::*, Outcome};
 
 use crate::judge;
 
-/// Asserts that the only verdict has a finding of `level` whose text holds `expected`. It is the gravest one.
+/// Asserts that the only verdict has a finding of `level` whose text holds `expected`.
 #[track_caller]
 fn finds(era: &str, flags: &[&str], fault: &str, level: Level, expected: &str) -> Outcome {
     let (report, status) = judge(era, fault, flags);
     let [verdict] = &report.verdicts[..] else { panic!("{report:#?}") };
-    let is_it = |finding: &&timekeeper_conformance::report::Finding| {
-        finding.clause.level == level && finding.to_string().contains(expected)
-    };
-    assert!(verdict.findings.iter().any(|finding| is_it(&finding)), "{fault}: no {level:?} {expected:?} in\n{verdict}");
+    let is_it = |finding: &Finding| finding.clause.level == level && finding.to_string().contains(expected);
+    assert!(verdict.findings.iter().any(is_it), "{fault}: no {level:?} {expected:?} in\n{verdict}");
     assert_eq!(status, i32::from(verdict.outcome == Outcome::Failed), "{fault}");
     verdict.outcome
 }
@@ -168,6 +166,7 @@ fn reading() {
         each(era, "large-reply", &[("limits-lines", Rule, "reads a line of 1 MiB whole")]);
         each(era, "unknown-fields", &[("refuses-unknown-fields", Rule, "ignores fields")]);
     }
+    each("legacy", "split-writes", &[("drops-the-rest-of-a-read", Must, "frames by newline")]);
     // Whether it also fails the plain scenario, and so which clause is cited, depends on the size of its reads.
     each("legacy", "split-writes", &[("takes-a-read-for-a-line", Rule, "tools/list")]);
 }
