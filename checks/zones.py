@@ -106,7 +106,7 @@ def conversion(source: datetime, zone: ZoneInfo) -> Json:
 
 
 def expected_answer(source: datetime, zone: ZoneInfo) -> Json | str:
-    # Nuuk left DST that night without moving its clocks. zoneinfo takes a fold from the rule for later years, and then
+    # Nuuk's yearly rule starts that night, but its clocks did not move. zoneinfo takes a fold from the rule, and then
     # contradicts its own conversion from UTC, unless it is asked for the second occurrence.
     if str(source.tzinfo) in ("America/Nuuk", "America/Godthab") and source.date() == date(2023, 10, 28):
         source = source.replace(fold=1)
