@@ -6,9 +6,10 @@ use anyhow::Result;
 use jsonschema::Validator;
 use serde_json::Value;
 
-use super::case::{Era, Need, Setup, Step, Target};
+use super::case::{Era, Need, Setup, Target};
 use super::catalog::Run;
 use super::session::{Session, Subject};
+use super::step::Step;
 use crate::process::HAS_SIGNALS;
 use crate::report::{Clause, Finding, Verdict};
 use crate::revision::Revision;

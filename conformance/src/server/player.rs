@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::case::{Burst, Call, Exit, Expected, Piece, Request, Save, Step, Stream, ToolList};
 use super::connection::Silence;
 use super::pattern::{Pattern, Saved, shown};
 use super::session::Session;
+use super::step::{Burst, Call, Exit, Expected, Piece, Request, Save, Step, Stream, ToolList};
 use super::survey::Tools;
 use super::timers::Timers;
 use super::tool_result;
