@@ -19,9 +19,9 @@ use jiff::civil::DateTime;
 /// Why a value gives no time. The caller knows the argument and the value, and puts them in front.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Error {
-    #[error("is not understood. {}", moment::FORMS)]
+    #[error("is not understood, or names a day or time that no calendar or clock has. {}", moment::FORMS)]
     NotAMoment,
-    #[error("is no date. Use YYYY-MM-DD")]
+    #[error("is no date. Use YYYY-MM-DD, with a day that the month has")]
     NotADate,
     #[error("is no time of day. Use 24-hour HH:MM, from 00:00 to 23:59")]
     NotATimeOfDay,
@@ -30,6 +30,8 @@ pub enum Error {
          with days and larger units whole, and a result within the years 1 to 9999"
     )]
     NotADuration,
+    #[error("is ambiguous: {0}")]
+    AmbiguousDuration(&'static str),
     #[error("does not exist on {} in {zone}: a clock change skips it. Use a time outside the change", .local.date())]
     Skipped { local: DateTime, zone: String },
     #[error(

@@ -105,6 +105,8 @@ fn days_keep_the_time_of_day_and_hours_are_elapsed() {
         ("2027-03-13T12:00", "1 day", "2027-03-14T12:00:00-04:00"),
         ("2027-03-13T12:00", "PT24H", "2027-03-14T13:00:00-04:00"),
         ("2027-03-13T12:00", " 3 Days, 4 Hours ", "2027-03-16T16:00:00-04:00"),
+        ("2027-03-13T12:00", "P1Y1M", "2028-04-13T12:00:00-04:00"),
+        ("2027-03-13T12:00", "1y 1mo 1.5m", "2028-04-13T12:01:30-04:00"),
         ("2027-03-13T12:00", "-90m", "2027-03-13T10:30:00-05:00"),
         ("2027-03-13T12:00", "2 weeks ago", "2027-02-27T12:00:00-05:00"),
         ("2027-03-13T02:30", "P1D", "2027-03-14T03:30:00-04:00"),
@@ -113,7 +115,10 @@ fn days_keep_the_time_of_day_and_hours_are_elapsed() {
         let arguments = json!({"start": start, "add": add, "timezone": NEW_YORK});
         assert_eq!(Client::new().call("calculate_time", arguments)["datetime"], datetime);
     }
-    for add in ["1M", "5", "soon", "1.5 days"] {
+    for add in ["10,000 hours", "86,400 seconds", "PT1,5H", "1y 6m", "1 Year, 6 m", "1M", "2 days 1M"] {
+        Client::new().refuses("calculate_time", json!({"add": add}), &["Invalid add", "ambiguous"]);
+    }
+    for add in ["5", "soon", "1.5 days"] {
         Client::new().refuses("calculate_time", json!({"add": add}), &["Invalid add", "P1M"]);
     }
 }

@@ -47,7 +47,7 @@ fn a_wrong_zone_gets_its_likely_meaning() {
         ("Europe/Rome", &["Europe/Roma"]),
         ("Europe/Kyiv", &["Kiev"]),
         ("Europe/London", &["BST"]),
-        ("Asia/Shanghai", &["China Standard Time", "Beijing"]),
+        ("Asia/Shanghai", &["China Standard Time", "Beijing", "Asia/China", "China/Beijing"]),
         ("Asia/Kolkata", &["India Standard Time", "New Delhi"]),
         ("Etc/GMT-5", &["etc/gmt-5"]),
         ("UTC", &["utc", "Z"]),
@@ -84,7 +84,8 @@ fn nothing_is_suggested_where_nothing_is_plausible() {
         "XYZ",
     ];
     let places = ["Ireland", "America/Portland", "Lublin", "Roma", "Asia/Dal", "Parisien"];
-    for name in words.into_iter().chain(places).chain([&*format!("{}/Warsaw", "x".repeat(100))]) {
+    let elsewhere = ["Europe/Nice", "Australia/Eastern", "Europe/Central", "US/West", "America/Victoria"];
+    for name in words.into_iter().chain(places).chain(elsewhere).chain([&*format!("{}/Warsaw", "x".repeat(100))]) {
         assert_eq!(suggestions(name), [""; 0], "{name}");
     }
 }
