@@ -2,7 +2,7 @@
 //! project's harness, tests and fuzz targets can reach it, and any release may change any of it.
 #![doc(hidden)]
 
-// In layers: a module uses only those of the groups below its own.
+// In layers: no module uses one of a group above its own.
 pub mod cli;
 
 pub mod host;

@@ -17,7 +17,8 @@ pub struct Now {
     pub boot: Uuid,
 }
 
-/// Where the system does not say, this process counts as a boot of its own: that is never wrong, only cautious.
+/// Where the system does not say, this process counts as a boot of its own. Other processes then read its timers by the
+/// wall clock, and say so, rather than compare the uptimes of two boots.
 static BOOT: LazyLock<Uuid> = LazyLock::new(|| platform::boot_id().unwrap_or_else(Uuid::new_v4));
 
 impl Now {

@@ -1,4 +1,4 @@
-//! Lines in, lines out, and signals: the only async code.
+//! Lines in, lines out, and signals: the only async loop.
 
 use std::io::{self, ErrorKind};
 

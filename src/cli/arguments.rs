@@ -13,6 +13,9 @@ use crate::{clock::moment, era::Protocol, host::setup::Host, tools::Selection};
 pub struct Arguments {
     #[command(flatten)]
     pub serve: Serve,
+    /// Keep timers on disk, in the platform's state folder
+    #[arg(long, global = true)]
+    pub persist: bool,
     /// Keep timers on disk, in DIR
     #[arg(long, global = true, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
@@ -37,15 +40,12 @@ pub struct Serve {
     /// Freeze the wall clock at an RFC 3339 instant, for tests; timers keep running
     #[arg(long, value_name = "INSTANT", value_parser = instant)]
     pub now: Option<Timestamp>,
-    /// Keep timers on disk, in the platform's state folder
-    #[arg(long)]
-    pub persist: bool,
 }
 
 impl Serve {
     pub fn has_any(&self) -> bool {
-        let Serve { local_timezone, tools, protocol, now, persist } = self;
-        local_timezone.is_some() || tools.is_some() || *protocol != Protocol::Both || now.is_some() || *persist
+        let Serve { local_timezone, tools, protocol, now } = self;
+        local_timezone.is_some() || tools.is_some() || *protocol != Protocol::Both || now.is_some()
     }
 }
 

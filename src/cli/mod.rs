@@ -44,17 +44,20 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(Arguments { serve, state_dir, version, command }: Arguments) -> Result {
+fn run(Arguments { serve, persist, state_dir, version, command }: Arguments) -> Result {
+    let persist = persist || state_dir.is_some();
     match command {
         _ if version => print(&format!(
             "timekeeper-mcp {} (tz database {})\n",
             env!("CARGO_PKG_VERSION"),
             Database::newest().release()
         )),
-        None => serve::run(serve, state_dir),
-        Some(_) if serve.has_any() => Err("of the server's flags, only --state-dir goes with a command".into()),
+        None => serve::run(serve, persist.then(|| stored_timers(state_dir)).transpose()?),
+        Some(_) if serve.has_any() => {
+            Err("of the server's flags, only --state-dir and --persist go with a command".into())
+        }
         Some(Command::Setup { host, enforce }) => {
-            let folder = (enforce || state_dir.is_some()).then(|| state_folder(state_dir)).transpose()?;
+            let folder = (enforce || persist).then(|| state_folder(state_dir)).transpose()?;
             print(&setup::instructions(host, &env::current_exe()?, folder.as_deref(), enforce)?)
         }
         Some(Command::Hook) => answer_hook(state_dir),

@@ -3,11 +3,10 @@
 use std::{
     env,
     io::{self, IsTerminal},
-    path::PathBuf,
     thread::{self, JoinHandle},
 };
 
-use super::{Result, arguments::Serve, stored_timers, warn};
+use super::{Result, arguments::Serve, warn};
 use crate::{
     clock::{Database, Zone},
     host::cleanup,
@@ -18,10 +17,9 @@ use crate::{
     tools::Toolbox,
 };
 
-pub fn run(flags: Serve, state_dir: Option<PathBuf>) -> Result {
+pub fn run(flags: Serve, stored: Option<Disk>) -> Result {
     let zones = Database::newest();
     let local_zone = local_zone(flags.local_timezone, &zones)?;
-    let stored = (flags.persist || state_dir.is_some()).then(|| stored_timers(state_dir)).transpose()?;
     if let Some(instant) = flags.now {
         warn(&format!("the wall clock is frozen at {instant}; timers keep running"));
     }

@@ -10,7 +10,10 @@ use uuid::Uuid;
 
 use crate::{
     now::Now,
-    timer::folder::{Error, Fault, Folder},
+    timer::{
+        Timer,
+        folder::{Error, Fault, Folder},
+    },
 };
 
 const SUBFOLDER: &str = "conversations";
@@ -38,6 +41,12 @@ pub struct Tie {
     pub told_lowering: Option<u64>,
     /// The timer's revision when the hook let go of it.
     pub released_at: Option<u64>,
+}
+
+impl Tie {
+    pub fn has_released(&self, timer: &Timer) -> bool {
+        self.released_at == Some(timer.revision)
+    }
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -94,11 +94,16 @@ impl Hook<'_> {
     }
 
     fn statuses(&self, conversation: &Conversation) -> Vec<String> {
-        let running = conversation.ties.iter().filter_map(|tie| self.running(tie));
-        let statuses = running.filter(|timer| timer.over_for(self.now).is_none()).map(|timer| timer.status(self.now));
-        let json = statuses.map(|status| as_json(&status));
-        json.map(|json| format!("This conversation has a running timer. Keep using it, and start no other: {json}"))
-            .collect()
+        let status = |tie: &Tie| {
+            let timer = self.running(tie).filter(|timer| timer.over_for(self.now).is_none())?;
+            let advice = if tie.has_released(&timer) {
+                "It no longer holds you; if the user still wants its minimum, call revise_timer"
+            } else {
+                "Keep using it for the task it was started for"
+            };
+            Some(format!("This conversation has a running timer. {advice}: {}", as_json(&timer.status(self.now))))
+        };
+        conversation.ties.iter().filter_map(status).collect()
     }
 
     fn about_to_finish(&self, conversation: &mut Conversation) -> Reply {
@@ -121,7 +126,7 @@ impl Hook<'_> {
                 let (name, left) = (name(&timer), self.time_left(&timer));
                 if timer.stopped.is_some() {
                     notices.push(format!("{name} was stopped early, with {left}."));
-                } else if tie.released_at == Some(timer.revision) {
+                } else if tie.has_released(&timer) {
                     // It blocks again only when it has been revised.
                 } else if lets_go {
                     tie.released_at = Some(timer.revision);

@@ -63,7 +63,7 @@ impl Host {
         match (self, words) {
             (Host::Codex, _) => false,
             // Zed hands a command that has no arguments to the shell, unquoted.
-            (Host::Zed, [binary]) if cfg!(unix) => platform::command_line(words) != *binary,
+            (Host::Zed, [binary]) if platform::EXEC_SHELL.is_some() => platform::command_line(words) != *binary,
             _ => words.iter().any(|word| word.contains(['$', '{'])),
         }
     }
@@ -117,7 +117,8 @@ impl Host {
             _ => return Err(Error::NoHooks),
         };
         // Left alone, Claude Code on Windows gives the line to Git Bash.
-        let shell = if cfg!(windows) && self == Host::ClaudeCode { r#", "shell": "powershell""# } else { "" };
+        let needs_shell = platform::QUOTES_FOR_POWERSHELL && self == Host::ClaudeCode;
+        let shell = if needs_shell { r#", "shell": "powershell""# } else { "" };
         let hook = format!(r#"{{"type": "command", "command": {}{shell}}}"#, json!(command_line));
         let members: Vec<_> = events.iter().map(|event| format!(r#""{event}": [{{"hooks": [{hook}]}}]"#)).collect();
         Ok(merge_into(file, "hooks", &members) + afterword)

@@ -1,6 +1,6 @@
 //! Running timers, drawn for a person.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use crate::{
     schema::results::Status,
@@ -66,12 +66,9 @@ fn clip(text: &str, columns: usize) -> String {
     if text.width() <= columns {
         return text;
     }
-    let mut used = 0;
-    let fitting = text.chars().take_while(|c| {
-        used += c.width().unwrap_or(0);
-        used < columns
-    });
-    fitting.chain(['…']).collect()
+    // Widths do not add up by character: a selector after one can make it a wide emoji.
+    let prefixes = text.char_indices().map(|(at, _)| &text[..at]);
+    format!("{}…", prefixes.take_while(|prefix| prefix.width() < columns).last().unwrap_or(""))
 }
 
 #[cfg(test)]
@@ -99,6 +96,11 @@ mod tests {
             "id",
         ];
         assert_eq!(draw(&status(), None, 18), lines.join("\n") + "\n");
+    }
+
+    #[test]
+    fn an_emoji_takes_two_columns() {
+        assert_eq!(clip(&"❤\u{fe0f}".repeat(40), 7), "❤\u{fe0f}".repeat(3) + "…");
     }
 
     #[test]

@@ -51,6 +51,7 @@ pub fn private_file() -> OpenOptions {
 
 /// A shell that can replace itself with a command, and so stay out of its streams.
 pub const EXEC_SHELL: Option<&str> = Some("/bin/sh");
+pub const QUOTES_FOR_POWERSHELL: bool = false;
 
 /// For a POSIX shell. The quotes close and reopen after `$` and `{`, so that a host which replaces variables in its
 /// settings finds none.

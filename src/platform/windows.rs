@@ -32,6 +32,7 @@ pub fn private_file() -> OpenOptions {
 }
 
 pub const EXEC_SHELL: Option<&str> = None;
+pub const QUOTES_FOR_POWERSHELL: bool = true;
 
 /// For PowerShell, which takes curly quotes for straight ones, and keeps a bare `--` from a script.
 pub fn command_line(words: &[&str]) -> String {

@@ -36,7 +36,7 @@ pub enum Error {
     Stopped,
     #[error(
         "The maximum of {max} seconds (max_seconds or finish_by) is below the minimum of {min} seconds (min_seconds or \
-         until). Raise the maximum or lower the minimum."
+         until). Raise the maximum or lower the minimum. For one exact deadline, give until alone."
     )]
     MaximumBelowMinimum { min: u64, max: u64 },
     #[error("This server already holds its limit of {MAX_TIMERS} timers. Restart it, or run it with --persist.")]

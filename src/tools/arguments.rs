@@ -85,6 +85,8 @@ impl Kind {
             Kind::Text { max_chars: Some(max) } => format!("a string of at most {max} characters"),
             Kind::Texts { max_items: None } => "an array of strings".into(),
             Kind::Texts { max_items: Some(max) } => format!("an array of at most {max} strings"),
+            Kind::Integer { min: i64::MIN, max: i64::MAX } => "a 64-bit integer, without quotes".into(),
+            Kind::Integer { min, max: i64::MAX } => format!("a 64-bit integer of {min} or more, without quotes"),
             Kind::Integer { min, max } => format!("an integer from {min} to {max}, without quotes"),
         }
     }

@@ -55,6 +55,12 @@ fn ping_is_legacy_and_picks_no_era() {
 }
 
 #[test]
+fn other_meta_does_not_make_a_request_modern() {
+    let params = json!({"name": "list_timers", "_meta": {"progressToken": 1}});
+    assert_eq!(Client::legacy("2025-11-25").request("tools/call", params)["result"]["structuredContent"]["total"], 0);
+}
+
+#[test]
 fn a_second_initialize_is_refused() {
     play(Protocol::Both, &[("initialize", SERVED), ("initialize", -32600), ("tools/list", SERVED)]);
 }

@@ -168,7 +168,9 @@ fn letting_go_is_told_and_lasts_until_a_revision() {
     assert!(matches!(host.stop(), (false, told) if told.contains("600 seconds") && told.contains(&id)));
     host.event("PostToolUse");
     assert_eq!(host.event("Stop"), Value::Null);
+    assert!(host.event("UserPromptSubmit").to_string().contains("revise_timer"));
     host.revise(&id, "min_seconds", 600);
+    assert!(!host.event("UserPromptSubmit").to_string().contains("revise_timer"));
     assert_eq!(host.blocks(0, true), 5);
     host.start(json!({"min_seconds": 600}));
     assert_eq!(host.blocks(0, true), 5);

@@ -31,7 +31,7 @@ fn stopping_a_timer_by_hand_releases_the_hook() {
     let folder = tempdir().unwrap();
     let status = Server::on(folder.path()).call("start_timer", json!({"min_seconds": 1800}));
     tie(folder.path(), &status);
-    assert!(command(folder.path(), &["hook"], STOP).1.starts_with(r#"{"decision":"block","reason":"#));
+    assert!(command(folder.path(), &["hook", "--persist"], STOP).1.starts_with(r#"{"decision":"block","reason":"#));
     let (code, shown, _) = command(folder.path(), &["timers", "stop", status["timer_id"].as_str().unwrap()], "");
     assert!(code == 0 && shown.starts_with("Stopped"), "{shown}");
     assert!(command(folder.path(), &["hook"], STOP).1.starts_with(r#"{"systemMessage":"#));
