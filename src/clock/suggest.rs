@@ -11,7 +11,6 @@ use windows_timezones::WindowsTimezone;
 use super::{moment, zone::offset_text};
 
 const MAX_NAME_BYTES: usize = 100;
-const MAX_SUGGESTIONS: usize = 8;
 
 /// Valid zones, likeliest first. Empty when nothing is plausible.
 pub fn likely_zones(name: &str) -> Vec<String> {
@@ -30,7 +29,7 @@ pub fn likely_zones(name: &str) -> Vec<String> {
     let found = readings.iter().map(|reading| reading(name.trim())).find(|zones| !zones.is_empty());
     let mut zones = Vec::new();
     for zone in found.unwrap_or_default() {
-        if !zones.contains(&zone) && zones.len() < MAX_SUGGESTIONS {
+        if !zones.contains(&zone) {
             zones.push(zone);
         }
     }
@@ -62,8 +61,8 @@ fn by_offset(name: &str) -> Vec<String> {
 fn by_abbreviation(name: &str) -> Vec<String> {
     let name = name.to_ascii_uppercase();
     let is_abbreviation = (3..=5).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphabetic());
-    // These two mean an offset more often than a place.
-    if !is_abbreviation || name == "UTC" || name == "GMT" {
+    // GMT means an offset more often than a place.
+    if !is_abbreviation || name == "GMT" {
         return Vec::new();
     }
     let well_known: Vec<(String, &str)> =

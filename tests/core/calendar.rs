@@ -141,7 +141,7 @@ fn a_duration_in_words_is_what_add_would_take() {
         ("2026-12-25T17:00", "2028-02-27T18:01:02", "UTC", "1 year 2 months 2 days 1 hour 1 minute 2 seconds"),
         ("2026-12-25T17:00", "2026-12-27T16:00", "UTC", "1 day 23 hours"),
         ("2026-12-27T16:00", "2026-12-25T17:00", "UTC", "-1 day 23 hours"),
-        ("2026-12-25T17:00", "2026-12-25T17:00", "UTC", "0 seconds"),
+        ("2026-12-25T17:00:00.5", "2026-12-25T17:00:01.25", "UTC", "0 seconds"),
         ("2027-03-13T12:00", "2027-03-14T12:00", NEW_YORK, "1 day"),
         // The clocks went back from 00:01 to 23:01.
         ("2006-10-29T00:00-02:30", "2006-10-28T23:30-03:30", "America/St_Johns", "30 minutes"),

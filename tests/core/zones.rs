@@ -46,6 +46,8 @@ fn a_wrong_zone_gets_its_likely_meaning() {
         ("America/Sao_Paulo", &["São Paulo"]),
         ("Europe/Rome", &["Europe/Roma"]),
         ("Europe/Kyiv", &["Kiev"]),
+        ("Europe/Istanbul", &["Istanbul"]),
+        ("Asia/Ho_Chi_Minh", &["ho-chi-minh-"]),
         ("Europe/London", &["BST"]),
         ("Asia/Shanghai", &["China Standard Time", "Beijing", "Asia/China", "China/Beijing"]),
         ("Asia/Kolkata", &["India Standard Time", "New Delhi"]),
@@ -83,7 +85,8 @@ fn nothing_is_suggested_where_nothing_is_plausible() {
         "UTC+5.3",
         "XYZ",
     ];
-    let places = ["Ireland", "America/Portland", "Lublin", "Roma", "Asia/Dal", "Parisien"];
+    let places =
+        ["Ireland", "America/Portland", "Lublin", "Roma", "Asia/Dal", "Parisien", "Warsoe", "Etc/GMT+15", "Calcuta"];
     let elsewhere = ["Europe/Nice", "Australia/Eastern", "Europe/Central", "US/West", "America/Victoria"];
     for name in words.into_iter().chain(places).chain(elsewhere).chain([&*format!("{}/Warsaw", "x".repeat(100))]) {
         assert_eq!(suggestions(name), [""; 0], "{name}");
@@ -175,11 +178,22 @@ fn dst_is_the_higher_offset_however_the_data_marks_it() {
     let moved_west = [("1940-01-01", 3, false, false), ("1941-09-20", 2, true, true), ("1942-11-02", 1, false, false)];
     let only_renamed =
         [("2000-01-01", 1, false, false), ("2001-01-01", 1, true, true), ("2002-01-01", 1, false, false)];
+    // Newer data that the built-in data would contradict.
+    let summer_for_ever = [("2020-07-01", 1, false, false)];
+    let new_scheme = [
+        ("2020-01-01", 1, false, false),
+        ("2020-02-01", 0, true, false),
+        ("2020-03-01", 1, false, true),
+        ("2020-04-01", 0, true, false),
+        ("2020-05-01", 1, false, false),
+    ];
     for (name, periods) in [
         ("Africa/Casablanca", &morocco[..]),
         ("Europe/Dublin", &ireland),
         ("Europe/Kyiv", &moved_west),
         ("UTC", &only_renamed),
+        ("Europe/London", &summer_for_ever),
+        ("Africa/Lagos", &new_scheme),
     ] {
         let file = zone_file(&periods.iter().map(|&(start, hours, dst, _)| (start, hours, dst)).collect::<Vec<_>>());
         let folder = system_folder(("+VERSION", "2099a"), &[(name, &file)]);
