@@ -5,6 +5,7 @@
 pub mod client;
 pub mod jsonrpc;
 pub mod lines;
+pub mod meta;
 pub mod official;
 pub mod process;
 pub mod record;

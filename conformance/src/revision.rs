@@ -58,6 +58,15 @@ impl Revision {
         }
     }
 
+    /// The spec's rule that progress is reported only for a token that a request gave.
+    pub fn progress_page(self) -> &'static str {
+        if self.is_modern() {
+            "basic/patterns/progress#behavior-requirements"
+        } else {
+            "basic/utilities/progress#behavior-requirements"
+        }
+    }
+
     /// The spec's page on the stdio transport.
     pub fn stdio_page(self) -> &'static str {
         if self.is_modern() { "basic/transports/stdio" } else { "basic/transports#stdio" }

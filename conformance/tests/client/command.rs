@@ -39,6 +39,15 @@ fn what_the_spec_allows_is_not_held_against_a_client() {
     passes("modern", "reuses-ids", &["--scenario", "modern"], &[]);
     passes("legacy", "asks:logging/setLevel", &["--scenario", "early-notification"], &[]);
     passes("legacy", "asks:ping", &["--scenario", "unknown-fields"], &[]);
+    passes("legacy", r#"writes:{"jsonrpc":"2.0","id":"last","method":"ping"}"#, &["--scenario", "server-ping"], &[]);
+    passes("legacy", "leaves-as-it-is-pinged", &["--scenario", "server-ping"], &[]);
+    for (era, members) in [
+        ("legacy", r#""method":"notifications/com.example/own""#),
+        ("legacy", r#""method":"notifications/cancelled","params":{"requestId":2}"#),
+        ("modern", r#""method":"notifications/cancelled","params":{"requestId":1}"#),
+    ] {
+        passes(era, &format!(r#"writes:{{"jsonrpc":"2.0",{members}}}"#), &["--scenario", era], &[]);
+    }
     passes("legacy", "reads-one-page", &["--scenario", "split-writes"], &[]);
     passes("legacy", "asks-for-the-oldest", &["--scenario", "legacy,older-revision"], &["older-revision"]);
 }

@@ -150,6 +150,9 @@ impl Session {
         if has("does-not-wait") {
             lines += &self.request_line("prompts/list", json!({}));
         }
+        if has("is-initialized-early") {
+            lines += &self.line(json!({"method": "notifications/initialized"}));
+        }
         self.write(lines);
         let agreed = self.reply()["result"]["protocolVersion"].take();
         assert!(agreed.is_string());
@@ -160,7 +163,7 @@ impl Session {
         } else if has("does-not-wait") {
             self.reply();
         }
-        if !has("skips-initialized") {
+        if !has("skips-initialized") && !has("is-initialized-early") {
             self.send(json!({"method": "notifications/initialized"}));
         }
     }
@@ -203,6 +206,9 @@ impl Session {
             self.write(line.repeat(2));
             self.reply();
             self.reply();
+        } else if has("leaves-as-it-is-pinged") {
+            self.send(json!({"id": "last", "method": "ping"}));
+            self.read();
         } else if has("floods") {
             while self.input.write_all(&[b'x'; 1 << 16]).is_ok() {}
         }

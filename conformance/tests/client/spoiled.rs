@@ -87,6 +87,7 @@ fn the_handshake() {
         &[
             ("skips-initialize", Must, "initialize first"),
             ("skips-initialized", Must, "notifications/initialized before"),
+            ("is-initialized-early", Must, "once initialize is answered"),
             ("does-not-wait", Should, "until initialize is answered"),
             ("reuses-ids", Must, "an id not used before"),
             ("stays-modern", Must, "the agreed revision, 2025-11-25"),
@@ -107,10 +108,27 @@ fn modern_requests() {
             ("tools/call /params/_meta/io.modelcontextprotocol~1clientCapabilities", Must, "an object at"),
             ("tools/call /params/_meta/io.modelcontextprotocol~1clientInfo/name", Must, "a name and version in"),
             ("tools/call /params/_meta/io.modelcontextprotocol~1clientInfo", Should, "clientInfo in each request"),
+            ("asks:ping", Should, "no ping, which 2026-07-28 removed"),
             ("overlaps-ids", Must, "an id that no unanswered request has"),
             (r#"writes:{"jsonrpc":"2.0","id":9,"result":{}}"#, Must, "no response"),
         ],
     );
+}
+
+#[test]
+fn notifications() {
+    for (era, method, params, level, expected) in [
+        ("legacy", "tools/call", r#"{"name":"list_timers"}"#, Must, "an id on a request"),
+        ("legacy", "notifications/cancelled", r#"{"requestId":1}"#, Must, "no cancellation of initialize"),
+        ("legacy", "notifications/cancelled", r#"{"requestId":null}"#, Must, "a requestId that is"),
+        ("legacy", "notifications/cancelled", r#"{"requestId":2,"_meta":3}"#, Must, "a _meta that is an object"),
+        ("legacy", "notifications/progress", r#"{"progressToken":"x","progress":1}"#, Must, "no progress"),
+        ("legacy", "notifications/roots/list_changed", "{}", Must, "a client that declared none"),
+        ("modern", "notifications/initialized", "{}", Should, "which 2026-07-28 removed"),
+    ] {
+        let fault = format!(r#"writes:{{"jsonrpc":"2.0","method":"{method}","params":{params}}}"#);
+        each(era, era, &[(&fault, level, expected)]);
+    }
 }
 
 #[test]

@@ -7,9 +7,10 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 use timekeeper_mcp::era::Protocol;
 
-use super::{Seen, params};
+use super::{Seen, notification, params};
 use crate::client::scenario::Scenario;
 use crate::jsonrpc::{self, Id, Kind, Message};
+use crate::meta;
 use crate::report::{Clause, Finding, excerpt};
 use crate::revision::Revision;
 use crate::transcript::Side;
@@ -31,6 +32,8 @@ pub struct Connection {
     /// Whether a tool was called.
     pub has_worked: bool,
     phase: Phase,
+    /// The latest `initialize` request, or null.
+    handshake: Value,
     is_initialized: bool,
     server_capabilities: Value,
     legacy_ids: HashSet<Id>,
@@ -59,13 +62,22 @@ impl Connection {
         Ok(())
     }
 
+    /// The client has closed the server's input.
+    pub fn close(&mut self, seen: &Seen) {
+        self.is_closed = true;
+        // A client that has done the job may have stopped reading just before the last ping.
+        if seen.job.has_echoed_an_id() {
+            self.pings.pop_if(|(_, ping)| seen.last_sent.as_ref() == Some(ping));
+        }
+    }
+
     pub fn unanswered(&self) -> Option<&Value> {
         self.unanswered.values().next().map(|(_, request)| &request.value)
     }
 
     /// The faults that stand if the client sends nothing more.
-    pub fn still_owed(&self) -> impl Iterator<Item = Finding> {
-        let revision = self.revision(Scenario::Legacy);
+    pub fn still_owed(&self, scenario: Scenario) -> impl Iterator<Item = Finding> {
+        let revision = self.revision(scenario);
         let newline = (!self.client_line.is_empty()).then(|| {
             Finding::new(Clause::must(revision, revision.stdio_page()), "a newline after each message")
                 .received(shown(&self.client_line))
@@ -100,9 +112,9 @@ impl Connection {
                 self.response(message, revision).into_iter().collect()
             }
             _ => {
-                let is_open = matches!(self.phase, Phase::Handshake(_) | Phase::Legacy(_));
-                self.is_initialized |= is_open && message.method() == Some("notifications/initialized");
-                Vec::new()
+                let (method, params) = method_and_params(message);
+                self.is_initialized |= matches!(self.phase, Phase::Legacy(_)) && method == "notifications/initialized";
+                notification::faults(method, params, revision, &self.handshake)
             }
         };
         for fault in faults {
@@ -133,6 +145,9 @@ impl Connection {
         seen.tried_legacy |= method == "initialize";
         seen.tried_modern |= params::claims_modern(method, params);
         self.has_worked |= method == "tools/call";
+        if method == "initialize" {
+            self.handshake = request.value.clone();
+        }
 
         let mut faults = params::faults(method, params, revision);
         let was_unanswered = self.unanswered.insert(id.clone(), (revision, request.clone())).is_some();
@@ -155,9 +170,7 @@ impl Connection {
     /// Checks a legacy request against the handshake.
     fn lifecycle(&mut self, method: &str, params: &Value, revision: Revision, seen: &mut Seen) -> Option<Finding> {
         let opening = Scenario::Legacy.clause(revision);
-        // This was only a SHOULD in the first two revisions.
-        let level = if revision >= Revision::V2025_06_18 { Clause::must } else { Clause::should };
-        let operation = level(revision, "basic/lifecycle#operation");
+        let operation = params::as_negotiated(revision);
         let (clause, expected) = match (method, self.phase) {
             ("ping", _) | ("initialize", Phase::Legacy(_)) => return None,
             ("initialize", _) => {
@@ -174,8 +187,11 @@ impl Connection {
                 seen.went_past_handshake = true;
                 let is_undeclared = |pointer: &&str| self.server_capabilities.pointer(pointer).is_none();
                 if !self.is_initialized {
-                    (opening, "notifications/initialized before normal requests".to_owned())
-                } else if params["_meta"].get(params::VERSION).is_some_and(|named| named != revision.date()) {
+                    (
+                        opening,
+                        "notifications/initialized before normal requests, once initialize is answered".to_owned(),
+                    )
+                } else if params["_meta"].get(meta::VERSION).is_some_and(|named| named != revision.date()) {
                     (operation, format!("requests of the agreed revision, {revision}"))
                 } else {
                     let needed = params::capability_needed(method, revision).filter(is_undeclared)?;
@@ -202,14 +218,15 @@ impl Connection {
 
     fn server_line(&mut self, line: &[u8], seen: &mut Seen) -> Result<()> {
         seen.last_sent = Some(shown(line));
-        // Any revision with batches will do: the server sends one only where it may.
-        let Ok(frame) = jsonrpc::parse(line, Revision::V2025_03_26) else { return Ok(()) };
+        let Ok(frame) = jsonrpc::parse(line, self.revision(seen.scenario)) else { return Ok(()) };
         for message in frame.messages() {
             let mut request = None;
             match (message.kind, &message.id) {
+                // A client that has closed has no way left to answer.
+                (Kind::Request, _) if self.is_closed => {}
                 (Kind::Request, Some(id)) => {
                     seen.was_pinged = true;
-                    self.pings.push((id.clone(), message.value.to_string()));
+                    self.pings.push((id.clone(), shown(line)));
                 }
                 (Kind::Notification, _) => seen.was_notified = true,
                 (_, id) => request = id.as_ref().and_then(|id| self.unanswered.remove(id)),

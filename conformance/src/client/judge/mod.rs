@@ -3,6 +3,7 @@
 mod connection;
 mod cursors;
 mod job;
+mod notification;
 mod params;
 mod verdict;
 
@@ -87,7 +88,7 @@ impl Judge {
             let connection = self.launches.entry(launch).or_default();
             match event {
                 Event::Data { from, data } => connection.take(from, data.as_bytes(), &mut self.seen)?,
-                Event::Closed { from: Side::Client } => connection.is_closed = true,
+                Event::Closed { from: Side::Client } => connection.close(&self.seen),
                 _ => {}
             }
             if connection.traffic > MAX_TRAFFIC {

@@ -4,12 +4,9 @@ use serde_json::Value;
 
 use crate::client::scenario::Scenario;
 use crate::jsonrpc::is_integer;
+use crate::meta::{CAPABILITIES, CLIENT_INFO, VERSION};
 use crate::report::{Clause, Finding};
 use crate::revision::Revision;
-
-pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
-const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
 
 /// Whether a request means to be modern, even if it gets that wrong.
 pub fn claims_modern(method: &str, params: &Value) -> bool {
@@ -63,7 +60,29 @@ pub fn faults(method: &str, params: &Value, revision: Revision) -> Vec<Finding> 
         }
         _ => {}
     }
+    faults.extend(removed(method, revision));
     faults
+}
+
+/// The spec has no clause against a method that it dropped, so this is only a warning.
+pub fn removed(method: &str, revision: Revision) -> Option<Finding> {
+    const REMOVED: [&str; 6] = [
+        "ping",
+        "logging/setLevel",
+        "resources/subscribe",
+        "resources/unsubscribe",
+        "notifications/initialized",
+        "notifications/roots/list_changed",
+    ];
+    (revision.is_modern() && REMOVED.contains(&method))
+        .then(|| Finding::new(Clause::should(revision, "changelog"), format!("no {method}, which {revision} removed")))
+}
+
+/// The clause that keeps both sides to the revision and capabilities of the handshake.
+pub fn as_negotiated(revision: Revision) -> Clause {
+    // This was only a SHOULD in the first two revisions.
+    let level = if revision >= Revision::V2025_06_18 { Clause::must } else { Clause::should };
+    level(revision, "basic/lifecycle#operation")
 }
 
 /// The server capability that a legacy request needs, as a JSON pointer, among those that the core lacks.

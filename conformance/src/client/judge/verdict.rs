@@ -39,7 +39,7 @@ impl Judge {
     pub fn verdict(&self, speaks_era: bool, claimed: Option<Protocol>, more: Vec<Finding>) -> Verdict {
         let (seen, scenario) = (&self.seen, self.seen.scenario);
         let mut findings = seen.findings.clone();
-        findings.extend(self.launches.values().flat_map(|connection| connection.still_owed()));
+        findings.extend(self.launches.values().flat_map(|connection| connection.still_owed(scenario)));
         if scenario == Scenario::Pagination {
             findings.extend(seen.cursors.abandoned());
         }
