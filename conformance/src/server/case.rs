@@ -187,6 +187,10 @@ pub enum Need {
     NoCapability(String),
     /// The server offers these tools.
     Tools(Vec<String>),
+    /// The server offers at least one of these tools.
+    AnyTool(Vec<String>),
+    /// The command does not have this flag.
+    NoFlag(String),
     /// The run has `--direct`.
     Direct,
     /// The platform has POSIX signals and `TZ`.

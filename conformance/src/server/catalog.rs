@@ -24,10 +24,6 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn full_name(&self) -> String {
-        format!("{}/{}", self.suite.name(), self.name)
-    }
-
     pub fn listed(&self) -> Listed {
         Listed {
             suite: self.suite.name().to_owned(),

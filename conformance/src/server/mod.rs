@@ -3,6 +3,7 @@
 pub mod case;
 mod catalog;
 mod connection;
+mod failure;
 mod pattern;
 mod player;
 mod session;
@@ -10,8 +11,10 @@ mod step;
 mod survey;
 mod timers;
 mod tool_result;
+mod unasked;
 
 use std::ffi::OsString;
+use std::mem;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -26,7 +29,7 @@ use self::player::Player;
 use self::session::{Session, Subject};
 use self::survey::Survey;
 use crate::process::Supervisor;
-use crate::report::{Outcome, ReportOptions, Reporter, Verdict};
+use crate::report::{Listed, Outcome, ReportOptions, Reporter, Verdict};
 
 /// After this many failures by timeout the rest is skipped, so that a server that hangs cannot hold up the run.
 const TIMEOUTS: usize = 3;
@@ -51,6 +54,9 @@ pub struct Options {
     /// Also run the cases that make 100,000 calls
     #[arg(long)]
     slow: bool,
+    /// COMMAND is a whole port: fail if it lacks an era or a tool, whose cases are otherwise only skipped
+    #[arg(long)]
+    complete: bool,
     #[command(flatten)]
     report: ReportOptions,
     /// The server, with its arguments
@@ -58,13 +64,20 @@ pub struct Options {
     command: Vec<OsString>,
 }
 
+impl Options {
+    fn chooses(&self, Listed { suite, name, .. }: &Listed) -> bool {
+        (self.suite.is_empty() || self.suite.iter().any(|chosen| chosen.name() == suite))
+            && self.only.as_ref().is_none_or(|only| only.is_match(&format!("{suite}/{name}")))
+    }
+}
+
 pub fn run(options: &Options) -> Result<ExitCode> {
     let mut runs = catalog::load(&options.cases)?;
-    runs.retain(|run| options.suite.is_empty() || options.suite.contains(&run.suite));
-    runs.retain(|run| options.only.as_ref().is_none_or(|only| only.is_match(&run.full_name())));
-    ensure!(!runs.is_empty(), "no case is chosen; --list shows their names");
+    runs.retain(|run| options.chooses(&run.listed()));
+    let opening = Some(Survey::listed()).filter(|opening| options.cases.is_empty() && options.chooses(opening));
+    ensure!(opening.is_some() || !runs.is_empty(), "no case is chosen; --list shows their names");
     if options.report.list {
-        return options.report.print_list(&runs.iter().map(Run::listed).collect::<Vec<_>>());
+        return options.report.print_list(&opening.into_iter().chain(runs.iter().map(Run::listed)).collect::<Vec<_>>());
     }
 
     let mut subject = Subject {
@@ -80,7 +93,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     // Taken without the schemas, so that one invalid reply fails its cases and hides no era.
     let survey = Survey::take(&subject)?;
     subject.schemas = schemas;
-    if let Some(verdict) = survey.verdict() {
+    let verdict = survey.verdict(options.complete);
+    if opening.is_some() || verdict.outcome != Outcome::Passed {
         reporter.add(verdict)?;
     }
     if survey.speaks_an_era() {
@@ -127,7 +141,7 @@ impl Judge<'_> {
                     return skipped(&format!("the server does not speak {revision}"));
                 }
                 Ok(_) => Err(session.fault(format!("a result with the protocolVersion {revision}"))),
-                Err(finding) => Err(finding),
+                Err(failure) => Err(failure),
             };
         }
         let mut findings = Vec::new();
@@ -136,18 +150,18 @@ impl Judge<'_> {
             (findings, result) = Player::new(&mut session, &self.survey.tools).play(&case.steps);
         }
 
-        findings.extend(session.banner.take().filter(|_| self.survey.banner.is_none()));
-        let timed_out = session.silence == Some(Silence::TimedOut);
+        let timed_out = result.as_ref().is_err_and(|failure| failure.silence == Some(Silence::TimedOut));
         let wanted = |next: &Run| run.may_share_with(next) && self.survey.revision_for(next, self.subject).is_ok();
-        match result {
-            Ok(()) if next.is_some_and(wanted) => self.shared = Some(session),
-            Ok(()) => findings.extend(session.close().err()),
-            Err(finding) => {
-                findings.push(finding);
-                // A wrapper such as `docker run` ends its server only at the end of input.
-                let _ = session.close();
-            }
+        let is_kept = result.is_ok() && next.is_some_and(wanted);
+        if !is_kept {
+            // Even after a failure: a wrapper such as `docker run` ends its server only at the end of input.
+            result = result.and(session.close());
         }
+        let lapses = mem::take(&mut session.unasked.lapses).into_iter();
+        findings
+            .extend(lapses.filter(|(lapse, _)| !self.survey.lapses.contains_key(lapse)).map(|(_, finding)| finding));
+        findings.extend(result.err().map(|failure| failure.finding));
+        self.shared = is_kept.then_some(session);
         let verdict = Verdict::judged(suite, &run.name, &case.point, findings);
         self.timeouts += usize::from(timed_out && verdict.outcome == Outcome::Failed);
         Ok(verdict)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use jsonschema::Draft;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,10 +10,14 @@ use serde_json::{Map, Value};
 
 use crate::official::validate;
 
-/// A JSON value that matches itself, with three additions. An object with `"...": true` allows further members.
+/// In seconds. Allows for a busy machine, and for a container whose clock has drifted.
+const CLOCK_SLACK: u64 = 120;
+
+/// A JSON value that matches itself, with four additions. An object with `"...": true` allows further members.
 /// `{"$is": SCHEMA}` matches what that JSON Schema accepts, so `{"$is": false}` is a member that must be absent.
 /// The schema's `description`, if it has one, is reported as what was expected.
 /// `{"$json_schema": true}` matches a valid JSON Schema of its declared dialect, or an absent member.
+/// `{"$now": true}` matches a date and time with an offset that is within two minutes of the harness's clock.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Pattern(pub Value);
 
@@ -48,6 +53,12 @@ pub fn check(pattern: &Value, value: Option<&Value>, path: &str) -> Result<(), S
     if pattern.get("$json_schema").is_some() {
         let fault = value.and_then(schema_fault);
         return fault.map_or(Ok(()), |fault| Err(format!("{place} to be a valid JSON Schema, but {fault}")));
+    }
+    if pattern.get("$now").is_some() {
+        let now = Timestamp::now();
+        let told = value.and_then(Value::as_str).and_then(|text| text.parse::<Timestamp>().ok());
+        let is_near = told.is_some_and(|told| told.as_second().abs_diff(now.as_second()) <= CLOCK_SLACK);
+        return if is_near { Ok(()) } else { mismatch(&format!("within {CLOCK_SLACK} seconds of {now:.0}")) };
     }
     match (pattern, value) {
         (Value::Object(wanted), Some(Value::Object(members))) => check_members(wanted, members, path),

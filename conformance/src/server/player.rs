@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::connection::Silence;
+use super::failure::Failure;
 use super::pattern::{Pattern, Saved, shown};
 use super::session::Session;
 use super::step::{Burst, Call, Exit, Expected, Piece, Request, Save, Step, Stream, ToolList};
@@ -40,12 +41,12 @@ impl<'s, 'a> Player<'s, 'a> {
     }
 
     /// The warnings on the way, and the finding that ended the case, if one did.
-    pub fn play(mut self, steps: &[Step]) -> (Vec<Finding>, Result<(), Finding>) {
+    pub fn play(mut self, steps: &[Step]) -> (Vec<Finding>, Result<(), Failure>) {
         let result = steps.iter().try_for_each(|step| self.step(step));
         (self.warnings, result)
     }
 
-    fn step(&mut self, step: &Step) -> Result<(), Finding> {
+    fn step(&mut self, step: &Step) -> Result<(), Failure> {
         match step {
             Step::Call(call) => return self.call(call),
             Step::Request(request) => return self.request(request),
@@ -53,6 +54,9 @@ impl<'s, 'a> Player<'s, 'a> {
             Step::Burst(burst) => return self.burst(burst),
             Step::Expect(replies) => return self.expect(replies),
             Step::Exit(exit) => return self.exit(exit),
+            Step::ListenMs(milliseconds) => {
+                return self.session.listen(Instant::now() + Duration::from_millis((*milliseconds).into()));
+            }
             Step::Send(pieces) => self.send(pieces),
             Step::WaitMs(milliseconds) => thread::sleep(Duration::from_millis((*milliseconds).into())),
             Step::Signal(signal) => self.session.connection.process.signal(*signal),
@@ -65,7 +69,7 @@ impl<'s, 'a> Player<'s, 'a> {
         Ok(())
     }
 
-    fn call(&mut self, call: &Call) -> Result<(), Finding> {
+    fn call(&mut self, call: &Call) -> Result<(), Failure> {
         let mut params = json!({"name": call.tool});
         if let Some(arguments) = &call.arguments {
             params["arguments"] = self.saved.fill(arguments);
@@ -84,7 +88,7 @@ impl<'s, 'a> Player<'s, 'a> {
                 tool_result::failure(text, &call.tool, start).map_err(|expected| session.fault(expected))?;
                 let advice = Clause { level: Level::Should, ..session.clause.clone() };
                 let unhelpful = tool_result::helpful(text, &call.mentions, &call.omits).err();
-                self.warnings.extend(unhelpful.map(|expected| session.fault_under(advice, expected)));
+                self.warnings.extend(unhelpful.map(|expected| session.fault_under(advice, expected).finding));
                 Ok(())
             }
             (false, None) => {
@@ -98,18 +102,18 @@ impl<'s, 'a> Player<'s, 'a> {
         }
     }
 
-    fn request(&mut self, request: &Request) -> Result<(), Finding> {
+    fn request(&mut self, request: &Request) -> Result<(), Failure> {
         let params = request.params.as_ref().map(|params| self.saved.fill(params));
         let reply = self.session.request(&self.saved.fill_text(&request.method), params, request.era)?;
         self.check(&request.reply, &reply)?;
         self.save(&request.save, &reply)
     }
 
-    fn list_tools(&mut self, list: &ToolList) -> Result<(), Finding> {
+    fn list_tools(&mut self, list: &ToolList) -> Result<(), Failure> {
         let tools = self.session.list_tools()?;
         let names: Value = tools.iter().map(|tool| tool["name"].clone()).collect();
         let check = |pattern: &Option<Pattern>, value: &Value| {
-            pattern.iter().try_for_each(|pattern| self.check(pattern, value)).map_err(|finding| finding.received(value))
+            pattern.iter().try_for_each(|pattern| self.check(pattern, value)).map_err(|failure| failure.received(value))
         };
         check(&list.names, &names)?;
         match &list.only {
@@ -122,7 +126,7 @@ impl<'s, 'a> Player<'s, 'a> {
         self.save(&list.save, &names)
     }
 
-    fn burst(&mut self, burst: &Burst) -> Result<(), Finding> {
+    fn burst(&mut self, burst: &Burst) -> Result<(), Failure> {
         let method = self.saved.fill_text(&burst.method);
         let params = self.session.params(burst.params.as_ref().map(|params| self.saved.fill(params)), None);
         let (mut awaited, mut bytes) = (HashSet::new(), Vec::new());
@@ -140,8 +144,8 @@ impl<'s, 'a> Player<'s, 'a> {
         if let Some(milliseconds) = burst.unread_ms {
             let taken = || (self.session.connection.unwritten() == 0).then_some(());
             if poll(Instant::now() + Duration::from_millis(milliseconds.into()), taken).is_some() {
-                let finding = self.session.fault("the server to stop reading while its replies are not read");
-                return Err(finding.received(format!("(the server took in all {size} bytes)")));
+                let failure = self.session.fault("the server to stop reading while its replies are not read");
+                return Err(failure.received(format!("(the server took in all {size} bytes)")));
             }
         }
 
@@ -173,7 +177,7 @@ impl<'s, 'a> Player<'s, 'a> {
         self.session.send(written);
     }
 
-    fn expect(&mut self, replies: &[Expected]) -> Result<(), Finding> {
+    fn expect(&mut self, replies: &[Expected]) -> Result<(), Failure> {
         let id_of = |expected: &Expected| expected.id.as_deref().and_then(Id::from_json);
         let mut awaited: Vec<&Expected> = replies.iter().collect();
         let mut deadline = self.session.deadline();
@@ -183,12 +187,10 @@ impl<'s, 'a> Player<'s, 'a> {
                 Some(id) => format!("a reply with the id {id}"),
                 None => format!("a reply that names no request, like {}", shown(&first.reply.0)),
             };
-            let reply = self.session.reply(deadline, &expected).map_err(|finding| {
+            let reply = self.session.reply(deadline, &expected).map_err(|failure| match failure.silence {
                 // A server that answered a later line has skipped this one. It does not hang.
-                match self.session.silence.take_if(|_| overtaken) {
-                    Some(_) => finding.received("(nothing, though a later line was answered)"),
-                    None => finding,
-                }
+                Some(_) if overtaken => failure.received("(nothing, though a later line was answered)").after(None),
+                _ => failure,
             })?;
             let Some(index) = awaited.iter().position(|awaited| id_of(awaited) == reply.message.id) else {
                 return Err(self.session.fault(expected));
@@ -210,30 +212,29 @@ impl<'s, 'a> Player<'s, 'a> {
         Ok(())
     }
 
-    fn exit(&mut self, exit: &Exit) -> Result<(), Finding> {
-        let session = &mut *self.session;
-        let fault = |session: &Session, expected: &str| session.fault(expected).received(session.describe_silence());
+    fn exit(&self, exit: &Exit) -> Result<(), Failure> {
+        let session = &*self.session;
+        let fault = |expected: &str| session.silent(expected, None);
         let Some(status) = session.connection.process.wait_until(session.deadline()) else {
-            session.silence = Some(Silence::TimedOut);
-            return Err(fault(session, "the server to exit"));
+            return Err(session.silent("the server to exit", Some(Silence::TimedOut)));
         };
         let direct = session.subject.direct;
         match exit.success {
-            Some(true) if !status.success() => return Err(fault(session, "exit status 0")),
-            Some(false) if direct && status.success() => return Err(fault(session, "an exit status other than 0")),
+            Some(true) if !status.success() => return Err(fault("exit status 0")),
+            Some(false) if direct && status.success() => return Err(fault("an exit status other than 0")),
             _ => {}
         }
         let stderr = Value::from(session.connection.process.stderr_tail());
         let mut patterns = exit.stderr.iter().filter(|_| direct);
         let checked = patterns.try_for_each(|pattern| pattern.check(&stderr, &self.saved));
-        checked.map_err(|expected| fault(session, &format!("of stderr, {expected}")))
+        checked.map_err(|expected| fault(&format!("of stderr, {expected}")))
     }
 
-    fn check(&self, pattern: &Pattern, value: &Value) -> Result<(), Finding> {
+    fn check(&self, pattern: &Pattern, value: &Value) -> Result<(), Failure> {
         pattern.check(value, &self.saved).map_err(|expected| self.session.fault(expected))
     }
 
-    fn save(&mut self, save: &Save, from: &Value) -> Result<(), Finding> {
+    fn save(&mut self, save: &Save, from: &Value) -> Result<(), Failure> {
         for (name, pointer) in save {
             let value = from.pointer(pointer).ok_or_else(|| self.session.fault(format!("{pointer} to be present")))?;
             self.saved.set(name, value.clone());

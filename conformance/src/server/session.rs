@@ -11,8 +11,11 @@ use serde_json::{Value, json};
 
 use super::case::{Era, Setup};
 use super::connection::{Connection, LINE_LIMIT, Silence};
+use super::failure::Failure;
+use super::unasked::Unasked;
 use crate::jsonrpc::{self, Frame, Id, Kind, Message};
 use crate::lines::Ending;
+use crate::meta;
 use crate::official::OfficialSchemas;
 use crate::process;
 use crate::report::{Clause, Finding, excerpt};
@@ -24,8 +27,6 @@ const CLOSING: Duration = Duration::from_millis(200);
 const FIRST_ID: u64 = 1001;
 /// The most JSON that all pages of one list may hold.
 const LIST_LIMIT: usize = 2 * LINE_LIMIT;
-/// How many lines of other text, before the first message, still let the rest be judged.
-const BANNER_LINES: usize = 20;
 const LIMITS: &str = "docs/harness.md#limits";
 
 /// The server under test, and how it is judged.
@@ -50,11 +51,9 @@ pub struct Session<'a> {
     pub revision: Revision,
     /// The clause that a wrong or missing answer breaks.
     pub clause: Clause,
-    /// Why the last wait ended without a line, if it did.
-    pub silence: Option<Silence>,
-    /// The fault of a server that printed other text before its first message.
-    pub banner: Option<Finding>,
-    banner_lines_left: usize,
+    pub unasked: Unasked,
+    /// Whether the server is being asked if it is modern at all.
+    is_probing: bool,
     /// The case's additions to the command, as a line of a finding.
     launch: String,
     /// All that was sent since the reply before, and whether a reply has come since.
@@ -77,9 +76,8 @@ impl<'a> Session<'a> {
             connection: Connection::open(command)?,
             revision,
             clause: Clause::must(revision, opening),
-            silence: None,
-            banner: None,
-            banner_lines_left: BANNER_LINES,
+            unasked: Unasked::default(),
+            is_probing: false,
             launch: if added.is_empty() { added } else { format!("(started with {added})\n") },
             sent: String::new(),
             answered: false,
@@ -90,16 +88,17 @@ impl<'a> Session<'a> {
     }
 
     /// A finding about the last exchange, under the current clause.
-    pub fn fault(&self, expected: impl Display) -> Finding {
+    pub fn fault(&self, expected: impl Display) -> Failure {
         self.fault_under(self.clause.clone(), expected)
     }
 
-    pub fn fault_under(&self, clause: Clause, expected: impl Display) -> Finding {
+    pub fn fault_under(&self, clause: Clause, expected: impl Display) -> Failure {
         self.with_sent(Finding::new(clause, expected)).received(&self.received)
     }
 
-    fn with_sent(&self, finding: Finding) -> Finding {
-        finding.sent(format!("{}{}", self.launch, self.sent.trim_end_matches('\n')))
+    fn with_sent(&self, finding: Finding) -> Failure {
+        let finding = finding.sent(format!("{}{}", self.launch, self.sent.trim_end_matches('\n')));
+        Failure { finding, silence: None }
     }
 
     pub fn deadline(&self) -> Instant {
@@ -110,7 +109,9 @@ impl<'a> Session<'a> {
         if mem::take(&mut self.answered) {
             self.sent.clear();
         }
-        self.sent.push_str(&excerpt(&String::from_utf8_lossy(&bytes)));
+        let text = String::from_utf8_lossy(&bytes);
+        self.unasked.sent(&text);
+        self.sent.push_str(&excerpt(&text));
         self.connection.send(bytes);
     }
 
@@ -123,9 +124,9 @@ impl<'a> Session<'a> {
         if let Some(members) = params.as_object_mut() {
             members.entry("_meta").or_insert_with(|| {
                 json!({
-                    "io.modelcontextprotocol/protocolVersion": Revision::MODERN,
-                    "io.modelcontextprotocol/clientCapabilities": {},
-                    "io.modelcontextprotocol/clientInfo": client_info(),
+                    meta::VERSION: Revision::MODERN,
+                    meta::CAPABILITIES: {},
+                    meta::CLIENT_INFO: client_info(),
                 })
             });
         }
@@ -142,7 +143,7 @@ impl<'a> Session<'a> {
     }
 
     /// Sends a request and returns its whole reply.
-    pub fn request(&mut self, method: &str, params: Option<Value>, era: Option<Era>) -> Result<Value, Finding> {
+    pub fn request(&mut self, method: &str, params: Option<Value>, era: Option<Era>) -> Result<Value, Failure> {
         let (id, line) = self.compose(method, self.params(params, era).as_ref());
         self.send(line);
         let message = self.reply(self.deadline(), format_args!("a reply with the id {id}"))?.message;
@@ -158,8 +159,16 @@ impl<'a> Session<'a> {
         Ok(message.value)
     }
 
+    /// Returns the reply to `server/discover`, from a server that may be legacy and so may send requests meanwhile.
+    pub fn probe(&mut self) -> Result<Value, Failure> {
+        self.is_probing = true;
+        let reply = self.request("server/discover", None, None);
+        self.is_probing = false;
+        reply
+    }
+
     /// Opens a legacy connection in the session's revision, and returns the reply to `initialize`.
-    pub fn handshake(&mut self) -> Result<Value, Finding> {
+    pub fn handshake(&mut self) -> Result<Value, Failure> {
         let params = json!({"protocolVersion": self.revision, "capabilities": {}, "clientInfo": client_info()});
         let reply = self.request("initialize", Some(params), None)?;
         if reply.get("result").is_some() {
@@ -169,7 +178,7 @@ impl<'a> Session<'a> {
     }
 
     /// The declarations on every page of `tools/list`.
-    pub fn list_tools(&mut self) -> Result<Vec<Value>, Finding> {
+    pub fn list_tools(&mut self) -> Result<Vec<Value>, Failure> {
         let (mut tools, mut params, mut size) = (Vec::new(), None, 0);
         let deadline = self.deadline();
         loop {
@@ -181,70 +190,74 @@ impl<'a> Session<'a> {
                 return Ok(tools);
             };
             size += self.received.len();
-            if size > LIST_LIMIT || Instant::now() > deadline {
-                self.silence = Some(Silence::TimedOut);
-                return Err(self.fault_under(Clause::rule(LIMITS), "a list of tools that ends"));
+            let late = (Instant::now() > deadline).then_some(Silence::TimedOut);
+            if size > LIST_LIMIT || late.is_some() {
+                return Err(self.fault_under(Clause::rule(LIMITS), "a list of tools that ends").after(late));
             }
             params = Some(json!({"cursor": cursor}));
         }
     }
 
     /// The next reply, or a finding that says what came instead of the `awaited` one.
-    pub fn reply(&mut self, deadline: Instant, awaited: impl Display) -> Result<Reply, Finding> {
-        self.next_reply(deadline)?.ok_or_else(|| self.fault(awaited).received(self.describe_silence()))
+    pub fn reply(&mut self, deadline: Instant, awaited: impl Display) -> Result<Reply, Failure> {
+        self.next_reply(deadline)?.map_err(|silence| self.silent(awaited, Some(silence)))
     }
 
     /// A reply that answers nothing outstanding. One with an id breaks the spec, whatever the case is about.
-    pub fn stray(&self, message: &Message, expected: impl Display) -> Finding {
+    pub fn stray(&self, message: &Message, expected: impl Display) -> Failure {
         match message.id {
             Some(_) => self.fault_under(Clause::must(self.revision, self.revision.messages_page()), expected),
             None => self.fault(expected),
         }
     }
 
-    pub fn validate(&self, revision: Revision, message: &Message, answers: Option<&str>) -> Result<(), Finding> {
+    pub fn validate(&self, revision: Revision, message: &Message, answers: Option<&str>) -> Result<(), Failure> {
         let Some(schemas) = &self.subject.schemas else {
             return Ok(());
         };
         schemas.check(revision, message, answers).map_err(|finding| self.with_sent(finding))
     }
 
+    /// Reads until the output ends or `deadline` has passed, and checks that no reply comes.
+    pub fn listen(&mut self, deadline: Instant) -> Result<(), Failure> {
+        self.next_reply(deadline)?.map_or(Ok(()), |reply| Err(self.stray(&reply.message, "no further reply")))
+    }
+
     /// Ends the input, and checks that no reply is left over.
-    pub fn close(&mut self) -> Result<(), Finding> {
+    pub fn close(&mut self) -> Result<(), Failure> {
         self.connection.close_input();
         let deadline = Instant::now() + CLOSING;
-        if let Some(reply) = self.next_reply(deadline)? {
-            return Err(self.stray(&reply.message, "no further reply"));
-        }
+        self.listen(deadline)?;
         // Lets the server clean up before it is killed.
         self.connection.process.wait_until(deadline);
         Ok(())
     }
 
-    /// What the server did instead of answering.
-    pub fn describe_silence(&self) -> String {
+    /// A fault that shows what became of the server, in place of a line.
+    pub fn silent(&self, expected: impl Display, silence: Option<Silence>) -> Failure {
         let process = &self.connection.process;
-        let what = match (process.wait_until(Instant::now() + CLOSING), self.silence) {
+        let what = match (process.wait_until(Instant::now() + CLOSING), silence) {
             (Some(status), _) => format!("(the server ended with {status})"),
             (None, Some(Silence::Closed)) => "(the server closed its stdout)".to_owned(),
             (None, _) => "(nothing in time; the server still runs)".to_owned(),
         };
-        match process.stderr_tail().trim() {
+        let received = match process.stderr_tail().trim() {
             "" => what,
             stderr => format!("{what}\nstderr: {stderr}"),
-        }
+        };
+        self.fault(expected).received(received).after(silence)
     }
 
     /// Reads up to the next reply, dealing with the server's own messages on the way.
-    fn next_reply(&mut self, deadline: Instant) -> Result<Option<Reply>, Finding> {
-        self.silence = None;
-        while self.replies.is_empty() {
+    fn next_reply(&mut self, deadline: Instant) -> Result<Result<Reply, Silence>, Failure> {
+        loop {
+            if let Some(reply) = self.replies.pop_front() {
+                self.answered = true;
+                return Ok(Ok(reply));
+            }
             let line = match self.connection.receive(deadline) {
                 Ok(line) => line,
-                Err(silence) => {
-                    self.silence = Some(silence);
-                    return Ok(None);
-                }
+                Err(silence) => return Ok(Err(silence)),
             };
             self.received = String::from_utf8_lossy(&line.bytes).into();
             if line.ending == Ending::Limit {
@@ -253,15 +266,13 @@ impl<'a> Session<'a> {
             let (batch, messages) = match jsonrpc::parse(&line.bytes, self.revision) {
                 Ok(Frame::Single(message)) => (0, vec![message]),
                 Ok(Frame::Batch(messages)) => (messages.len(), messages),
-                Err(finding) if self.banner_lines_left > 0 && !line.bytes.contains(&b'{') => {
-                    self.banner_lines_left -= 1;
-                    self.banner.get_or_insert(finding);
+                Err(finding) => {
+                    self.unasked.other_text(&line.bytes, finding).map_err(|finding| self.with_sent(finding))?;
                     continue;
                 }
-                Err(finding) => return Err(self.with_sent(finding)),
             };
-            self.banner_lines_left = 0;
             for message in messages {
+                self.unasked.message(&message, self.revision);
                 match message.kind {
                     Kind::Result | Kind::Error => self.replies.push_back(Reply { message, batch }),
                     Kind::Notification => self.validate(self.revision, &message, None)?,
@@ -269,12 +280,10 @@ impl<'a> Session<'a> {
                 }
             }
         }
-        self.answered = true;
-        Ok(self.replies.pop_front())
     }
 
-    fn answer(&self, request: &Message) -> Result<(), Finding> {
-        if self.revision.is_modern() {
+    fn answer(&self, request: &Message) -> Result<(), Failure> {
+        if self.revision.is_modern() && !self.is_probing {
             let clause = Clause::must(self.revision, "basic/transports/stdio#receiving-messages");
             return Err(self.fault_under(clause, "no request from a server"));
         }

@@ -25,6 +25,8 @@ pub enum Step {
     /// Awaits these replies, in any order. Once the last has come, the others have one more second.
     Expect(Vec<Expected>),
     WaitMs(u16),
+    /// Reads on until stdout ends, or for this long at most. No reply may come.
+    ListenMs(u16),
     Close(Stream),
     Signal(Signal),
     Exit(Exit),

@@ -5,13 +5,16 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jsonschema::Validator;
 use serde_json::Value;
+use timekeeper_mcp::tools::Toolbox;
 
-use super::case::{Era, Need, Setup, Target};
+use super::case::{Era, Need, Setup, Suite, Target};
 use super::catalog::Run;
+use super::failure::Failure;
 use super::session::{Session, Subject};
 use super::step::Step;
+use super::unasked::Lapses;
 use crate::process::HAS_SIGNALS;
-use crate::report::{Clause, Finding, Verdict};
+use crate::report::{Clause, Finding, Listed, Verdict};
 use crate::revision::Revision;
 
 /// What a server has in one era.
@@ -24,8 +27,8 @@ struct Offer {
 enum Opening {
     Spoken(Offer),
     /// An answer, or a silence, that the spec allows a server without this era.
-    Declined(Finding),
-    Broken(Finding),
+    Declined(Failure),
+    Broken(Failure),
 }
 
 /// The compiled `outputSchema` of each tool, where it has one that compiles.
@@ -35,21 +38,23 @@ pub struct Survey {
     legacy: Opening,
     modern: Opening,
     /// Reported once, and not by every case.
-    pub banner: Option<Finding>,
+    pub lapses: Lapses,
     /// Those of both eras together, so that a tool which one era lacks fails there.
     pub tools: Tools,
 }
 
 impl Survey {
     pub fn take(subject: &Subject) -> Result<Self> {
-        let (mut tools, mut banner) = (Tools::new(), None);
+        let (mut tools, mut lapses) = (Tools::new(), Lapses::new());
         let mut open = |revision| -> Result<(Opening, bool)> {
             let mut session = Session::start(subject, &Setup::default(), revision)?;
             let opening = open(&mut session, &mut tools).unwrap_or_else(Opening::Broken);
-            let refused = matches!(opening, Opening::Declined(_)) && session.silence.is_none();
+            let refused = matches!(opening, Opening::Declined(Failure { silence: None, .. }));
             // The cases judge how a connection ends.
             let _ = session.close();
-            banner = banner.take().or(session.banner);
+            for (lapse, finding) in session.unasked.lapses {
+                lapses.entry(lapse).or_insert(finding);
+            }
             Ok((opening, refused))
         };
         // A server may refuse a revision instead of offering another.
@@ -60,23 +65,43 @@ impl Survey {
             }
         }
         let (modern, _) = open(Revision::MODERN)?;
-        Ok(Self { legacy, modern, banner, tools })
+        Ok(Self { legacy, modern, lapses, tools })
     }
 
     pub fn speaks_an_era(&self) -> bool {
         self.offer(false).is_ok() || self.offer(true).is_ok()
     }
 
-    /// The failure of a server that has a banner, a broken era or no era.
-    pub fn verdict(&self) -> Option<Verdict> {
-        let findings = [&self.legacy, &self.modern].into_iter().filter_map(|opening| match opening {
-            Opening::Broken(finding) => Some(finding.clone()),
-            Opening::Declined(finding) if !self.speaks_an_era() => Some(finding.clone()),
-            _ => None,
-        });
-        let findings: Vec<_> = self.banner.iter().cloned().chain(findings).collect();
-        let point = "The server opens in at least one era and lists its tools, with only MCP on stdout.";
-        (!findings.is_empty()).then(|| Verdict::judged("protocol", "opening", point, findings))
+    /// The check that every run begins with.
+    pub fn listed() -> Listed {
+        let point = "The server opens in at least one era and lists its tools, with only what MCP allows on stdout.";
+        let clause = Clause::must(Revision::LEGACY, "basic/lifecycle#initialization");
+        Listed { suite: Suite::Protocol.name().into(), name: "opening".into(), point: point.into(), clause }
+    }
+
+    /// Fails a server that has a lapse, a broken era or no era, or that must be `complete` and is not.
+    pub fn verdict(&self, complete: bool) -> Verdict {
+        let whole_port = Clause::rule("docs/porting.md#testing-a-port");
+        let mut findings: Vec<_> = self.lapses.values().cloned().collect();
+        for (era, opening) in [("legacy", &self.legacy), ("modern", &self.modern)] {
+            findings.extend(match opening {
+                Opening::Broken(failure) => Some(failure.finding.clone()),
+                Opening::Declined(failure) if !self.speaks_an_era() => Some(failure.finding.clone()),
+                Opening::Declined(failure) if complete => {
+                    let expected = format!("the {era} era to open, as --complete demands");
+                    Some(Finding { clause: whole_port.clone(), expected, ..failure.finding.clone() })
+                }
+                _ => None,
+            });
+        }
+        if complete && self.speaks_an_era() {
+            let ours = Toolbox::default().declarations().into_iter().map(|tool| tool.name.to_string());
+            let missing = ours.filter(|tool| !self.tools.contains_key(tool));
+            let expected = missing.map(|tool| format!("a tool named {tool}, as --complete demands"));
+            findings.extend(expected.map(|expected| Finding::new(whole_port.clone(), expected)));
+        }
+        let Listed { suite, name, point, .. } = Self::listed();
+        Verdict::judged(&suite, &name, &point, findings)
     }
 
     /// The revision for a run, or why it does not apply.
@@ -89,6 +114,9 @@ impl Survey {
         let setup = &run.case.setup;
         let require = |holds: bool, reason: String| holds.then_some(()).ok_or(reason);
         let has_tool = |tool: &String| require(self.tools.contains_key(tool), format!("the server has no tool {tool}"));
+        let flag_of = |word: &str| word.split('=').next().filter(|flag| flag.starts_with("--")).map(str::to_owned);
+        let has_flag =
+            |flag: &String| subject.command.iter().any(|word| flag_of(&word.to_string_lossy()).as_ref() == Some(flag));
 
         for need in setup.needs.iter().flatten().chain(setup.env.as_ref().map(|_| &Need::Direct)) {
             match need {
@@ -101,6 +129,10 @@ impl Survey {
                     require(offer.capabilities[name].is_null(), format!("the server declares {name}"))
                 }
                 Need::Tools(tools) => tools.iter().try_for_each(has_tool),
+                Need::AnyTool(tools) => {
+                    require(tools.iter().any(|tool| has_tool(tool).is_ok()), "the server has none of its tools".into())
+                }
+                Need::NoFlag(flag) => require(!has_flag(flag), format!("the command has {flag}")),
                 Need::Direct => require(subject.direct, "it needs --direct".into()),
                 Need::Unix => require(HAS_SIGNALS, "it needs a Unix system".into()),
                 Need::Slow => require(subject.slow, "it needs --slow".into()),
@@ -113,10 +145,8 @@ impl Survey {
                 _ => {}
             }
         }
-        let flag_of = |word: &str| word.split('=').next().filter(|flag| flag.starts_with("--")).map(str::to_owned);
         for flag in setup.arguments().into_iter().filter_map(flag_of) {
-            let given = subject.command.iter().any(|word| flag_of(&word.to_string_lossy()).as_ref() == Some(&flag));
-            require(!given, format!("it sets {flag}, which the command already has"))?;
+            require(!has_flag(&flag), format!("it sets {flag}, which the command already has"))?;
         }
         Ok(match run.target {
             Target::Era(_) => offer.revision,
@@ -134,11 +164,11 @@ impl Survey {
     }
 }
 
-fn open(session: &mut Session, tools: &mut Tools) -> Result<Opening, Finding> {
+fn open(session: &mut Session, tools: &mut Tools) -> Result<Opening, Failure> {
     let modern = session.revision.is_modern();
-    let reply = match if modern { session.request("server/discover", None, None) } else { session.handshake() } {
+    let reply = match if modern { session.probe() } else { session.handshake() } {
         // A legacy server may ignore discovery, or leave.
-        Err(finding) if modern && session.silence.is_some() => return Ok(Opening::Declined(finding)),
+        Err(failure) if modern && failure.silence.is_some() => return Ok(Opening::Declined(failure)),
         reply => reply?,
     };
     let Some(result) = reply.get("result") else {

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use regex::Regex;
 use timekeeper_conformance::report::Outcome;
 
-use crate::support::{judge, listed, spoiled, with_outcome};
+use crate::support::{SERVER, judge, listed, spoiled, with_outcome};
 
-/// Caught in `hostile.rs`, since only a timeout shows it.
-const CAUGHT_ELSEWHERE: &str = "protocol/framing/exit@modern";
+/// The first is caught by tests below, and the second in `hostile.rs`, since only a timeout shows it.
+const CAUGHT_ELSEWHERE: [&str; 2] = ["protocol/opening", "protocol/framing/exit@modern"];
 
 #[derive(Default)]
 struct Fault {
@@ -69,7 +69,10 @@ fn each_case_has_a_fault_and_one_name() {
     let mut names = BTreeSet::new();
     for check in listed() {
         let name = format!("{}/{}", check["suite"].as_str().unwrap(), check["name"].as_str().unwrap());
-        assert!(name == CAUGHT_ELSEWHERE || caught.iter().any(|cases| cases.is_match(&name)), "no fault for {name}");
+        assert!(
+            CAUGHT_ELSEWHERE.contains(&&*name) || caught.iter().any(|cases| cases.is_match(&name)),
+            "no fault for {name}"
+        );
         assert!(names.insert(name.clone()), "{name} is there twice");
     }
 }
@@ -91,10 +94,44 @@ fn a_wrong_value_in_any_field_is_caught() {
 
 #[test]
 fn a_banner_fails_once_and_the_rest_is_judged() {
-    let banner = [["out", r#"^.*"(protocolVersion|supportedVersions)""#, "Starting up\n$0"]];
+    let banner = [["out", r#"^.*"(protocolVersion|supportedVersions)""#, "Starting up {port: 0}\n$0"]];
     let report = judge(&["--only", "^protocol/json-rpc/id-zero@legacy"], &spoiled(&banner));
-    assert_eq!(report.verdicts[0].findings[0].received.as_deref(), Some("Starting up"));
+    assert_eq!(report.verdicts[0].findings[0].received.as_deref(), Some("Starting up {port: 0}"));
     assert_eq!((report.totals.failed, report.totals.passed), (1, 1));
+}
+
+#[test]
+fn a_notification_that_nothing_asked_for_fails_once_and_the_rest_is_judged() {
+    for (members, expected) in [
+        (r#""method":"notifications/message","params":{"level":"info","data":"x"}"#, "no log message"),
+        (r#""method":"notifications/progress","params":{"progressToken":"x","progress":1}"#, "no progress"),
+    ] {
+        let before_the_list = format!("{{\"jsonrpc\":\"2.0\",{members}}}\n$0");
+        let report = judge(&["--only", "cursor-type"], &spoiled(&[["out", "^.*inputSchema", &before_the_list]]));
+        assert!(report.verdicts[0].findings[0].expected.starts_with(expected), "{}", report.verdicts[0]);
+        assert_eq!((report.totals.failed, report.totals.passed), (1, 2));
+    }
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "it needs sh")]
+fn text_well_after_the_end_of_input_is_caught() {
+    let late = ["sh", "-c", r#""$0"; sleep 0.5; echo Shutting down"#, &SERVER];
+    let report = judge(&["--only", "only-messages@legacy"], &late);
+    assert_eq!(report.verdicts[0].findings[0].received.as_deref(), Some("Shutting down"));
+}
+
+#[test]
+fn a_missing_era_or_tool_fails_only_a_port_that_must_be_complete() {
+    for (flag, value, expected) in [
+        ("--protocol", "legacy", "the modern era"),
+        ("--protocol", "modern", "the legacy era"),
+        ("--tools", "timer", "a tool named convert_time"),
+    ] {
+        assert!(judge(&["--only", "^protocol/opening$"], &[&SERVER, flag, value]).passed);
+        let report = judge(&["--only", "id-zero", "--complete"], &[&SERVER, flag, value]);
+        assert!(with_outcome(&report, Outcome::Failed).join("").contains(expected), "{report:#?}");
+    }
 }
 
 #[test]

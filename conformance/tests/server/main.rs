@@ -12,7 +12,7 @@ use timekeeper_conformance::report::Outcome;
 
 #[test]
 fn our_server_passes_every_suite() {
-    let report = judge(&["--direct", "--strict"], &[&SERVER]);
+    let report = judge(&["--direct", "--strict", "--complete"], &[&SERVER]);
     assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
 
     // A tool or era that went missing would be skipped, and so pass.
@@ -54,6 +54,21 @@ fn what_the_spec_allows_is_no_fault() {
     ];
     let report = judge(&["--strict", "--suite", "protocol"], &spoiled(&allowed));
     assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
+}
+
+#[test]
+fn a_legacy_server_may_ping_and_log_before_it_refuses_discovery() {
+    let log = r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}"#;
+    let first = format!("{log}\n{}\n$0", r#"{"jsonrpc":"2.0","id":"s","method":"ping"}"#);
+    let server = [spoiled(&[["out", r#"^.*"id":1001,"#, &first]]), vec!["--protocol", "legacy"]].concat();
+    let report = judge(&["--only", "opening|id-zero"], &server);
+    assert_eq!((report.totals.failed, report.totals.passed), (0, 2), "{report:#?}");
+}
+
+#[test]
+fn a_command_that_freezes_the_clock_is_not_held_to_the_real_one() {
+    let report = judge(&["--only", "real-clock/"], &[&SERVER, "--now", "2001-01-01T00:00:00Z"]);
+    assert_eq!((report.totals.failed, report.totals.skipped), (0, 2), "{report:#?}");
 }
 
 #[test]
