@@ -75,6 +75,7 @@ fn after_a_reboot_the_wall_clock_counts_and_the_status_says_so() {
 fn a_timer_goes_thirty_days_after_its_last_bound_or_its_stop() {
     for (bounds, stop_after, over_after) in [
         (json!({"min_seconds": 60}), None, 60),
+        (json!({"min_seconds": 60, "max_seconds": 60}), None, 60),
         (json!({"min_seconds": 60, "max_seconds": 90}), None, 90),
         (json!({"min_seconds": 60}), Some(10), 10),
         (json!({"min_seconds": 60}), Some(100), 100),
