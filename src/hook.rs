@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::{
     hold::{self, Decision, Event, Kind, Origin, Records, Settings, Verdict},
     now::Now,
-    store::{Disk, Error, Store, conversation::Conversation, folder::Folder},
+    store::{Disk, Error, Store, conversation::Conversation, folder::Folder, told::Told},
 };
 
 /// A host waits for its hook, so the waits for a lock, to write the conversation and then a timer, add up to under two seconds.
@@ -27,7 +27,7 @@ pub fn react(event: &Event, settings: &Settings, now: Now) -> (Verdict, Option<E
     let (records, decision) = hook.decide(stored.as_ref().cloned().unwrap_or_default());
     // Most events change nothing, and then take no lock and write nothing.
     let verdict = match stored {
-        Ok(_) if !hook.changes_anything(&records, &decision) => return (decision.verdict, None),
+        Ok(_) if !changes_anything(&records, &decision) => return (decision.verdict, None),
         Ok(_) => hook.decide_and_store(),
         Err(error) => Err(error.into()),
     };
@@ -35,6 +35,12 @@ pub fn react(event: &Event, settings: &Settings, now: Now) -> (Verdict, Option<E
         Ok(verdict) => (verdict, None),
         Err(error) => (hold::despite_failure(event, decision.verdict, &error.cause()), Some(error)),
     }
+}
+
+fn changes_anything(records: &Records, decision: &Decision) -> bool {
+    let (before, after) = (&records.conversation, &decision.conversation);
+    let changes_conversation = after != before && (after.matters() || before.matters());
+    changes_conversation || decision.told != records.told || !decision.changes.is_empty()
 }
 
 struct Hook<'a> {
@@ -48,6 +54,9 @@ impl Hook<'_> {
     fn decide(&self, conversation: Conversation) -> (Records, Decision) {
         let parent = self.event.parent.and_then(|id| Conversation::read(self.disk.folder(), id).ok());
         let mut records = Records { conversation, parent_ties: parent.unwrap_or_default().ties, ..Records::default() };
+        if self.settings.tells_time {
+            records.told = Told::read(self.disk.folder(), self.event.conversation);
+        }
         let read = |(id, folder): (Uuid, Option<&PathBuf>)| match self.timers_in(folder).get(id) {
             Err(Error::Unknown(_)) => None,
             read => Some((id, read.map_err(|error| error.to_string()))),
@@ -60,11 +69,6 @@ impl Hook<'_> {
         (records, decision)
     }
 
-    fn changes_anything(&self, Records { conversation: before, .. }: &Records, decision: &Decision) -> bool {
-        let after = &decision.conversation;
-        !decision.changes.is_empty() || (after != before && (after.matters(self.now) || before.matters(self.now)))
-    }
-
     /// In an order that ties no timer before it exists, and stops none before its successor is tied.
     fn decide_and_store(&self) -> Result<Verdict, Error> {
         let locked = self.disk.folder().lock()?;
@@ -73,7 +77,10 @@ impl Hook<'_> {
             self.disk.insert_locked(&locked, timer)?;
         }
         if decision.conversation != records.conversation {
-            decision.conversation.write(&locked, self.event.conversation, self.now)?;
+            decision.conversation.write(&locked, self.event.conversation)?;
+        }
+        if decision.told != records.told {
+            decision.told.write(&locked, self.event.conversation, self.now)?;
         }
         // A timer's folder may be this one, under whatever name.
         drop(locked);

@@ -28,8 +28,8 @@ pub fn measure(server: &str, folders: [&str; 2]) {
         ("Before a tool, with a budget", &[], event("PreToolUse", "held", ""), ""),
         ("After a tool, with a budget and `--clock`", &["--clock"], event("PostToolUse", "held", ""), ""),
         ("At a prompt, with a budget", &[], event("UserPromptSubmit", "held", "go on"), "in force"),
-        ("At a prompt, with `--clock` (writes)", &["--clock"], event("UserPromptSubmit", "other", "go"), "It is"),
-        ("At an early finish (writes)", &[], event("Stop", "held", ""), "left of its minimum"),
+        ("At a prompt, with a budget and `--clock`", &["--clock"], event("UserPromptSubmit", "held", "go on"), "It is"),
+        ("At an early finish", &[], event("Stop", "held", ""), "left of its minimum"),
     ];
     for (name, flags, payload, expected) in rows {
         let [few, many, cat] = interleaved(301, |at| {

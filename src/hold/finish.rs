@@ -47,7 +47,7 @@ impl Case<'_> {
         if self.event.parent.is_some() {
             // A subagent that has finished needs no file.
             self.conversation.ties.retain(|tie| !tie.maximum_only);
-            self.conversation.told_time = None;
+            self.told.at = None;
         }
         let finished = Change::Note(Budget::Prompt { last_finish: Some(self.now) });
         let budgets = self.live_timers().into_iter().filter(|timer| timer.is_from_prompt());

@@ -19,7 +19,10 @@ pub use words::bounds_in_words;
 use crate::{
     clock::{Database, Zone},
     now::Now,
-    store::conversation::{Conversation, Tie},
+    store::{
+        conversation::{Conversation, Tie},
+        told::Told,
+    },
     text::printable,
     timer::{Budget, Timer},
 };
@@ -39,6 +42,7 @@ pub struct Settings<'a> {
 #[derive(Clone, Default)]
 pub struct Records {
     pub conversation: Conversation,
+    pub told: Told,
     pub parent_ties: Vec<Tie>,
     /// Each timer that the event, the settings or a tie names, or why it cannot be read. A missing one is left out.
     pub timers: BTreeMap<Uuid, Result<Timer, String>>,
@@ -49,6 +53,7 @@ pub struct Records {
 #[derive(Default)]
 pub struct Decision {
     pub conversation: Conversation,
+    pub told: Told,
     pub started: Option<Timer>,
     pub changes: Vec<(Uuid, Change)>,
     pub verdict: Verdict,
@@ -78,6 +83,7 @@ struct Case<'a> {
     timers: &'a BTreeMap<Uuid, Result<Timer, String>>,
     now: Now,
     conversation: Conversation,
+    told: Told,
     started: Option<Timer>,
     changes: Vec<(Uuid, Change)>,
     verdict: Verdict,
@@ -90,6 +96,7 @@ pub fn decide(event: &Event, records: &Records, settings: &Settings, now: Now) -
         timers: &records.timers,
         now,
         conversation: records.conversation.clone(),
+        told: records.told,
         started: None,
         changes: Vec::new(),
         verdict: Verdict::default(),
@@ -111,8 +118,8 @@ pub fn decide(event: &Event, records: &Records, settings: &Settings, now: Now) -
         }
         Kind::Finish { has_background_jobs, scheduled_prompts } => case.finish(*has_background_jobs, scheduled_prompts),
     }
-    let Case { conversation, started, changes, verdict, .. } = case;
-    Decision { conversation, started, changes, verdict }
+    let Case { conversation, told, started, changes, verdict, .. } = case;
+    Decision { conversation, told, started, changes, verdict }
 }
 
 /// What can still be said when a decision cannot be stored. The model hears all that it would have.

@@ -6,6 +6,7 @@ use super::{
     Disk, Error, Store,
     conversation::{Conversation, Tie},
     format::Stored,
+    told::Told,
 };
 use crate::now::Now;
 
@@ -24,7 +25,7 @@ pub fn is_due(timers: &Disk, now: Now) -> bool {
     }
 }
 
-/// Deletes expired timers, and conversations that have nothing left. A sweep that is cut short is due again.
+/// Deletes expired timers, and the files of conversations that have nothing left. A sweep that is cut short is due again.
 pub fn sweep(timers: &Disk, now: Now) -> Result<(), Error> {
     let folder = timers.folder();
     timers.delete_expired(now)?;
@@ -33,11 +34,15 @@ pub fn sweep(timers: &Disk, now: Now) -> Result<(), Error> {
     let pruned = |id| {
         let mut conversation = Conversation::read(folder, id).ok()?;
         let expired = conversation.ties.extract_if(.., |tie| has_expired(tie)).count();
-        (expired > 0 || !conversation.matters(now)).then_some(conversation)
+        (expired > 0 || !conversation.matters()).then_some(conversation)
     };
     for id in Conversation::all(folder)?.into_iter().filter(|&id| pruned(id).is_some()) {
         let locked = folder.lock()?;
-        pruned(id).map_or(Ok(()), |conversation| conversation.write(&locked, id, now))?;
+        pruned(id).map_or(Ok(()), |conversation| conversation.write(&locked, id))?;
+    }
+    for id in Told::all(folder)?.into_iter().filter(|&id| !Told::read(folder, id).matters(now)) {
+        let locked = folder.lock()?;
+        Told::read(folder, id).write(&locked, id, now)?;
     }
     Ok(folder.lock()?.write(Path::new(MARK_FILE), &now)?)
 }

@@ -28,9 +28,6 @@ pub struct Conversation {
     /// Hashes of the prompts that the host will send on a schedule.
     #[serde(default)]
     pub scheduled_prompts: Vec<Uuid>,
-    /// With `--clock`: when the user last sent a prompt, and when the model was last told the time.
-    pub last_prompt: Option<Now>,
-    pub told_time: Option<Now>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,12 +102,12 @@ impl Conversation {
     }
 
     /// Stores it, or deletes its file if there is nothing to remember.
-    pub fn write(&self, locked: &Locked, id: Uuid, now: Now) -> Result<(), Error> {
-        if self.matters(now) { locked.write(&file(id), self) } else { locked.delete(&file(id)) }
+    pub fn write(&self, locked: &Locked, id: Uuid) -> Result<(), Error> {
+        if self.matters() { locked.write(&file(id), self) } else { locked.delete(&file(id)) }
     }
 
-    pub fn matters(&self, now: Now) -> bool {
-        !self.ties.is_empty() || self.lost_ties || self.told_time.is_some_and(|told| now.since(&told) < KEPT_FOR)
+    pub fn matters(&self) -> bool {
+        !self.ties.is_empty() || self.lost_ties
     }
 }
 

@@ -1,4 +1,4 @@
-//! A folder of small records that several processes share. Readers take no lock, since a file is only ever replaced
+//! A folder of small records that several processes share. Readers take no lock, since a file is replaced
 //! whole; writers take the folder's one lock. No link inside it is followed.
 
 use std::{
@@ -159,6 +159,21 @@ impl Locked<'_> {
         platform::create_private_folder(target.parent().unwrap_or(&target))
             .and_then(|()| when_file_is_free(|| fs::rename(folder.root.join(draft), &target)))
             .map_err(|error| in_target(error.into()))
+    }
+
+    /// Many times faster than [`Locked::write`], but a power cut can damage the file, and only the lock's holder is sure
+    /// to read it whole.
+    pub fn overwrite(&self, path: &Path, content: &impl Stored) -> Result<(), Error> {
+        let folder = self.folder;
+        let overwrite = || {
+            let text = format::encode(content, &folder.bytes(path).unwrap_or_default()).map_err(io::Error::from)?;
+            platform::create_private_folder(&folder.locate(path.parent().unwrap_or(path))?)?;
+            // Not emptied first, which makes ext4 start on the disk at once.
+            let mut file = folder.open(path, platform::private_file().write(true).create(true))?;
+            file.write_all(text.as_bytes())?;
+            Ok(file.set_len(text.len() as u64)?)
+        };
+        overwrite().map_err(|fault: Fault| folder.error(path, fault))
     }
 
     pub fn delete(&self, path: &Path) -> Result<(), Error> {

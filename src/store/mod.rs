@@ -6,6 +6,7 @@ mod disk;
 pub mod folder;
 mod format;
 mod memory;
+pub mod told;
 
 pub use disk::{Disk, KEPT_FOR, Record};
 pub use memory::{MAX_TIMERS, Memory};

@@ -74,7 +74,7 @@ fn a_conversation_id_never_becomes_a_path() {
         host.send(&started(id, status.clone()));
         assert_eq!(host.send(&json!({"hook_event_name": "Stop", "session_id": id}))["decision"], "block");
     }
-    assert_eq!(host.conversation_files().len(), 4);
+    assert_eq!(host.files_in("conversations").len(), 4);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_subagent_hears_of_its_parent_s_maximum_and_is_not_held_to_its_minimum() {
         assert!(to_model(&host.with("PostToolUse", subagent.clone())).contains("20s left"));
         assert_eq!(host.with("PostToolUse", subagent.clone()), Value::Null);
         assert!(to_model(&host.event("PostToolUse")).contains("20s left"));
-        assert_eq!((host.with("SubagentStop", subagent), host.conversation_files().len()), (Value::Null, 1));
+        assert_eq!((host.with("SubagentStop", subagent), host.files_in("conversations").len()), (Value::Null, 1));
     }
 }
 

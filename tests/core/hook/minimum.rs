@@ -78,7 +78,7 @@ fn an_early_stop_is_told_once_and_a_timely_one_never() {
         host.client.call("stop_timer", json!({"timer_id": id}));
         host.client.wait(DAY);
         assert!(matches!(host.stop(), (false, told) if told.contains("stopped early") == is_told));
-        assert_eq!((host.event("Stop"), host.conversation_files().len()), (Value::Null, 0));
+        assert_eq!((host.event("Stop"), host.files_in("conversations").len()), (Value::Null, 0));
     }
 }
 

@@ -110,8 +110,8 @@ impl Host {
         (0..20).take_while(is_blocked).count()
     }
 
-    fn conversation_files(&self) -> Vec<PathBuf> {
-        fs::read_dir(self.folder.path().join("conversations")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fn files_in(&self, subfolder: &str) -> Vec<PathBuf> {
+        fs::read_dir(self.folder.path().join(subfolder)).unwrap().map(|entry| entry.unwrap().path()).collect()
     }
 }
 

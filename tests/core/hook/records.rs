@@ -30,7 +30,7 @@ fn a_block_that_cannot_be_counted_is_not_made() {
 fn a_damaged_conversation_is_told_and_starts_anew_but_a_newer_one_stays() {
     let mut host = Host::new();
     host.start(json!({"min_seconds": 60}));
-    let file = host.conversation_files().remove(0);
+    let file = host.files_in("conversations").remove(0);
     fs::write(&file, "{").unwrap();
     host.start(json!({"min_seconds": 60}));
     assert!(matches!(host.stop(), (true, told) if told.contains("damaged")));
@@ -49,7 +49,7 @@ fn a_conversation_goes_with_its_last_timer() {
     for (days, files) in [(30, 1), (1, 0)] {
         host.client.wait(DAY * days);
         cleanup::sweep(&disk(host.folder.path(), ""), host.client.now).unwrap();
-        assert_eq!(host.conversation_files().len(), files);
+        assert_eq!(host.files_in("conversations").len(), files);
     }
 }
 
@@ -75,7 +75,8 @@ fn a_damaged_timer_harms_no_other() {
 fn fields_of_a_later_release_outlive_an_update() {
     let mut host = Host::new();
     let id = host.start(json!({"min_seconds": 60}));
-    let (timer, conversation) = (host.folder.path().join(format!("{id}.json")), host.conversation_files().remove(0));
+    let (timer, conversation) =
+        (host.folder.path().join(format!("{id}.json")), host.files_in("conversations").remove(0));
     let places = [
         (&timer, ""),
         (&timer, "/started"),
@@ -102,9 +103,9 @@ fn fields_of_a_later_release_outlive_an_update() {
 
 fn with_sample(name: &str) -> Host {
     let host = Host::new();
-    for folder in ["", "conversations"] {
+    for folder in ["", "conversations", "told"] {
         fs::create_dir_all(host.folder.path().join(folder)).unwrap();
-        let files = fs::read_dir(format!("tests/samples/{name}/{folder}")).unwrap().flatten();
+        let files = fs::read_dir(format!("tests/samples/{name}/{folder}")).into_iter().flatten().flatten();
         for file in files.filter(|file| file.path().is_file()) {
             fs::copy(file.path(), host.folder.path().join(folder).join(file.file_name())).unwrap();
         }

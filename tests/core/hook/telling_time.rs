@@ -1,6 +1,7 @@
 //! `hook --clock`.
 
 use serde_json::Value;
+use timekeeper_mcp::store::cleanup;
 
 use super::*;
 
@@ -42,4 +43,28 @@ fn an_echoed_block_is_not_the_previous_prompt() {
 fn a_wrong_zone_gives_no_time() {
     let reply = Host { tells_time: true, zone: "Mars", ..Host::new() }.prompt("go");
     assert!(to_model(&reply).is_empty() && to_user(&reply).contains("Mars"), "{reply}");
+}
+
+#[test]
+fn a_record_that_a_power_cut_damaged_gives_no_gap_and_loses_no_budget() {
+    let mut host = Host { tells_time: true, ..Host::new() };
+    host.prompt("[at least 1h] go");
+    let [file] = &host.files_in("told")[..] else { panic!("one conversation has one file") };
+    // Longer than any record, so that its end would show if it were left.
+    fs::write(file, [0; 4096]).unwrap();
+    host.client.wait(SECOND * 60);
+    assert!(to_model(&host.prompt("go on")).ends_with("18:01:00+01:00 (Europe/Paris)."));
+    host.client.wait(SECOND * 5);
+    assert!(to_model(&host.prompt("go on")).ends_with("was 5s ago.") && host.stop().0);
+}
+
+#[test]
+fn the_record_is_swept_after_thirty_days() {
+    let mut host = Host { tells_time: true, ..Host::new() };
+    host.prompt("go");
+    for (wait, left) in [(DAY * 30 - NANO, 1), (NANO, 0)] {
+        host.client.wait(wait);
+        cleanup::sweep(&disk(host.folder.path(), ""), host.client.now).unwrap();
+        assert_eq!(host.files_in("told").len(), left);
+    }
 }

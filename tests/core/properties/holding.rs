@@ -127,7 +127,7 @@ impl World {
             conversation: stored(event.conversation),
             parent_ties: event.parent.map(stored).unwrap_or_default().ties,
             timers: self.timers.clone(),
-            neighbours: Vec::new(),
+            ..Records::default()
         };
         let settings = Settings {
             folder: "/timers".into(),
@@ -142,7 +142,7 @@ impl World {
         decision.changes.into_iter().for_each(|(id, change)| self.change(id, |timer| change.apply(timer, now)));
         // As on disk, where one that does not matter has no file.
         self.conversations.insert(event.conversation, decision.conversation);
-        self.conversations.retain(|_, conversation| conversation.matters(now));
+        self.conversations.retain(|_, conversation| conversation.matters());
         (decision.verdict, started)
     }
 
