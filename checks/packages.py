@@ -1,5 +1,6 @@
-"""packages.py FOLDER: the x86-64 Linux packages that release/build.py put there work for someone who has no Rust."""
+"""The x86-64 Linux packages that release/build.py put in a folder work for someone who has no Rust."""
 
+import argparse
 import json
 import os
 import shutil
@@ -112,25 +113,38 @@ def check_install(server: Sequence[str], cache: Path) -> None:
     Path(entry["command"]).unlink(missing_ok=True)
 
 
-def main(dist: Path, home: Path) -> None:
+def check_harness(dist: Path, server: Sequence[str]) -> None:
+    for package in packages(dist, HARNESS):
+        check_notices(package)
+    for form, harness in commands(dist, HARNESS).items():
+        run(*harness, "server", "--suite", "protocol", "--", *server)
+        print(f"{form}: the harness passes the server")
+
+
+def main(dist: Path, home: Path, server_only: bool) -> None:
     become_a_new_user(home)
     sums = run("sha256sum", "--check", "SHA256SUMS", cwd=dist).splitlines()
     expect("the number of checksums", len(sums), len(list(dist.iterdir())) - 1)
-    for package in (*packages(dist, SERVER), *packages(dist, HARNESS)):
+    for package in packages(dist, SERVER):
         check_notices(package)
 
-    servers, harnesses = commands(dist, SERVER), commands(dist, HARNESS)
+    servers = commands(dist, SERVER)
     for form, server in servers.items():
         expect("a new timer's minimum", call(server, "start_timer", {"min_seconds": 1800})["min_seconds"], 1800)
-        run(*harnesses[form], "server", "--suite", "protocol", "--", *servers["archive"])
         check_statuses(server)
-        print(f"{form}: the server starts a timer, `run` keeps its statuses, and the harness runs")
+        print(f"{form}: the server starts a timer, and `run` keeps its statuses")
     check_launcher(one(home, f".npm/_npx/*/node_modules/.bin/{SERVER}"))
     for form, cache in [("uvx", ".cache/uv"), ("npx", ".npm")]:
         check_install(servers[form], home / cache)
         print(f"{form}: the installed hook holds an agent after the cache is cleared")
+    if not server_only:
+        check_harness(dist, servers["archive"])
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]).resolve(), Path(folder))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--server-only", action="store_true", help="the folder holds no packages of the harness")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(arguments.folder.resolve(), Path(scratch), arguments.server_only)

@@ -20,7 +20,9 @@ from targets import TARGETS
 
 def main() -> None:
     triples = [target.triple for target in TARGETS]
+    names = [cargo.SERVER, cargo.HARNESS]
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", action="append", choices=names, help="may be repeated (default: both)")
     parser.add_argument("--target", action="append", choices=triples, help="may be repeated (default: all)")
     parser.add_argument("--out", type=Path, default=cargo.CHECKOUT / "target/dist", help="default: target/dist")
     arguments = parser.parse_args()
@@ -28,7 +30,7 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
 
     crates = {crate.name: crate for crate in cargo.crates()}
-    for program in (crates[cargo.SERVER], crates[cargo.HARNESS]):
+    for program in (crates[name] for name in arguments.program or names):
         pack.npm_launcher(program, out)
         for target in (it for it in TARGETS if it.triple in (arguments.target or triples)):
             licences: pack.Files = {"LICENSE": cargo.CHECKOUT / "LICENSE", "NOTICES.txt": notices(program, target)}

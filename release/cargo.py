@@ -54,7 +54,8 @@ def build(program: Crate, target: Target) -> Path:
     settings = {"MACOSX_DEPLOYMENT_TARGET": "11.0", "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_LINKER": "rust-lld"}
     if program.name == HARNESS:
         # It spends its time waiting for other programs, so full optimisation would only make the build long.
-        settings |= {f"CARGO_PROFILE_RELEASE_{key}": value for key, value in [("LTO", "off"), ("OPT_LEVEL", "1")]}
+        quick = {"LTO": "off", "OPT_LEVEL": "1", "CODEGEN_UNITS": "4"}
+        settings |= {f"CARGO_PROFILE_RELEASE_{key}": value for key, value in quick.items()}
     # Zig links for macOS without Apple's SDK.
     command = ["cargo", "zigbuild" if target.is_macos else "build", "--locked", "--release"]
     if not Path(output("rustc", "--print=target-libdir", "--target", target.triple).strip()).is_dir():
