@@ -1,10 +1,9 @@
 //! A zone, and how an instant reads in it.
 
-use std::fmt::Write;
-
 use jiff::{
     Timestamp,
     civil::{Date, DateTime, Time},
+    fmt::temporal::DateTimePrinter,
     tz::{Offset, TimeZone},
 };
 
@@ -51,7 +50,7 @@ impl Zone {
         };
         Ok(Reading {
             timezone: self.key().map_or_else(|| offset_text(offset), String::from),
-            datetime: datetime_text(local, None, offset),
+            datetime: datetime_text(local, 0, offset),
             day_of_week: WEEK[local.weekday().to_monday_zero_offset() as usize],
             is_dst,
         })
@@ -59,12 +58,12 @@ impl Zone {
 
     /// Such as `2024-01-01T13:00:00+01:00`.
     pub fn datetime(&self, at: Timestamp) -> Result<String, Error> {
-        self.local(at).map(|(local, offset)| datetime_text(local, None, offset))
+        self.local(at).map(|(local, offset)| datetime_text(local, 0, offset))
     }
 
     /// Such as `2024-01-01T13:00:00.120+01:00`.
     pub fn datetime_with_millis(&self, at: Timestamp) -> Result<String, Error> {
-        self.local(at).map(|(local, offset)| datetime_text(local, Some(local.millisecond()), offset))
+        self.local(at).map(|(local, offset)| datetime_text(local, 3, offset))
     }
 
     pub fn date(&self, at: Timestamp) -> Result<Date, Error> {
@@ -149,20 +148,24 @@ pub(super) fn offset_text(offset: Offset) -> String {
     text
 }
 
-fn datetime_text(local: DateTime, millis: Option<i16>, offset: Offset) -> String {
+fn datetime_text(local: DateTime, decimals: u8, offset: Offset) -> String {
     let mut text = String::with_capacity("2024-01-01T13:00:00.120+01:00:00".len());
-    _ = write!(text, "{local:.0}");
-    if let Some(millis) = millis {
-        _ = write!(text, ".{millis:03}");
-    }
+    _ = DateTimePrinter::new().precision(Some(decimals)).print_datetime(&local, &mut text);
     push_offset(&mut text, offset);
     text
 }
 
+/// `write!` would take several times as long.
 fn push_offset(text: &mut String, offset: Offset) {
-    let (sign, seconds) = (if offset.is_negative() { '-' } else { '+' }, offset.seconds().unsigned_abs());
-    _ = write!(text, "{sign}{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
+    let mut push = |before: char, two_digits: u32| {
+        text.push(before);
+        text.push(char::from(b'0' + (two_digits / 10) as u8));
+        text.push(char::from(b'0' + (two_digits % 10) as u8));
+    };
+    let seconds = offset.seconds().unsigned_abs();
+    push(if offset.is_negative() { '-' } else { '+' }, seconds / 3600);
+    push(':', seconds / 60 % 60);
     if seconds % 60 != 0 {
-        _ = write!(text, ":{:02}", seconds % 60);
+        push(':', seconds % 60);
     }
 }

@@ -1,7 +1,7 @@
 //! The JSON-RPC envelope: what a line is, and how a response is written.
 
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{ser::CompactFormatter, value::RawValue};
+use serde_json::value::RawValue;
 
 use crate::{
     json::{self, JsonObject, Payload, RequestId},
@@ -100,9 +100,9 @@ pub fn params<T: DeserializeOwned>(object: &JsonObject) -> Result<T, RpcError> {
 }
 
 pub fn write_result(out: &mut Vec<u8>, id: RequestId, result: Payload) {
-    json::append(out, &ResultResponse { id, jsonrpc: JsonRpcVersion::X20, result }, CompactFormatter);
+    json::append(out, &ResultResponse { id, jsonrpc: JsonRpcVersion::X20, result });
 }
 
 pub fn write_error(out: &mut Vec<u8>, id: Option<RequestId>, error: RpcError) {
-    json::append(out, &ErrorResponse { id, jsonrpc: JsonRpcVersion::X20, error }, CompactFormatter);
+    json::append(out, &ErrorResponse { id, jsonrpc: JsonRpcVersion::X20, error });
 }

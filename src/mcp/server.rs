@@ -114,10 +114,7 @@ impl Service for ToolsAt<'_> {
         self.toolbox.declarations()
     }
 
-    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<(String, Option<Payload>)> {
-        Some(match self.toolbox.call(name, arguments, self.now)? {
-            Ok(output) => (output.indented, Some(output.compact)),
-            Err(message) => (message, None),
-        })
+    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<Result<Payload, String>> {
+        self.toolbox.call(name, arguments, self.now)
     }
 }

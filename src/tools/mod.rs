@@ -9,12 +9,12 @@ mod timer;
 
 use jiff::Timestamp;
 use serde_json::value::RawValue;
-pub use table::{Output, Selection};
+pub use table::Selection;
 
 use self::{call::Call, table::INSTRUCTIONS};
 use crate::{
     clock::{Database, Zone},
-    json::JsonObject,
+    json::{JsonObject, Payload},
     now::Now,
     schema::common::Tool,
     store::{Memory, Store},
@@ -72,7 +72,7 @@ impl Toolbox {
     }
 
     /// `None` if no such tool is offered. An error is the text for the model.
-    pub fn call(&mut self, name: &str, arguments: JsonObject, now: Now) -> Option<Result<Output, String>> {
+    pub fn call(&mut self, name: &str, arguments: JsonObject, now: Now) -> Option<Result<Payload, String>> {
         let entry = self.offered.find(name)?;
         let call = Call {
             zones: &self.zones,

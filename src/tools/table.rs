@@ -25,7 +25,7 @@ pub struct Entry {
     pub meta: Option<&'static str>,
     pub output_schema: &'static str,
     pub arguments: &'static [Argument],
-    pub run: fn(Call, &JsonObject) -> Result<Output, ToolError>,
+    pub run: fn(Call, &JsonObject) -> Result<Payload, ToolError>,
 }
 
 /// Served when all tools of `with` are offered, and none of `without`.
@@ -35,20 +35,13 @@ pub struct Sentence {
     pub without: &'static [&'static str],
 }
 
-/// One result, written twice: some hosts show the model only one of the two.
-pub struct Output {
-    pub compact: Payload,
-    pub indented: String,
-}
-
 fn run<'a, I: DeserializeOwned, O: Serialize>(
     call: Call<'a>,
     arguments: &JsonObject,
     function: impl Fn(Call<'a>, I) -> Result<O, ToolError>,
-) -> Result<Output, ToolError> {
+) -> Result<Payload, ToolError> {
     let input = json::decode(arguments).map_err(|cause| ToolError(format!("Invalid {cause}")))?;
-    let output = function(call, input)?;
-    Ok(Output { compact: json::payload(&output), indented: json::indented(&output) })
+    Ok(json::payload(&function(call, input)?))
 }
 
 /// Some of the tools, in the table's order. By default, all.

@@ -25,8 +25,8 @@ pub enum Protocol {
 pub trait Service {
     fn instructions(&self) -> String;
     fn tools(&self) -> Vec<Tool>;
-    /// The text of a tool's answer, and its structured result unless it failed. `None` if there is no such tool.
-    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<(String, Option<Payload>)>;
+    /// A tool's result, or why it failed. `None` if there is no such tool.
+    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<Result<Payload, String>>;
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::Service;
 use crate::{
-    json::{JsonObject, Payload, payload},
+    json::{JsonObject, Payload, indented_string, payload},
     mcp::jsonrpc,
     schema::common::{
         CallToolParams, GetPromptParams, Implementation, ListParams, ReadResourceParams, RpcError, ServerCapabilities,
@@ -27,16 +27,18 @@ pub fn first_page(params: &JsonObject, page: Payload) -> Result<Payload, RpcErro
     }
 }
 
-/// The text block of a call, and its structured result unless the tool failed.
+/// The text block of a call, and its structured result unless the tool failed. The text repeats the result, since some
+/// hosts show the model only one of the two.
 pub fn call_tool(
     params: &JsonObject,
     service: &mut impl Service,
 ) -> Result<(Vec<TextContent>, Option<Payload>), RpcError> {
     let CallToolParams { name, arguments } = jsonrpc::params(params)?;
-    let (text, structured) = service
+    let result = service
         .call(&name, arguments.unwrap_or_default())
         .ok_or_else(|| RpcError::invalid_params(format!("Unknown tool: {}", excerpt(&name))))?;
-    Ok((vec![TextContent { text, type_: TextContentType::Text }], structured))
+    let text = result.as_deref().map_or_else(payload, indented_string);
+    Ok((vec![TextContent { text, type_: TextContentType::Text }], result.ok()))
 }
 
 pub fn get_prompt(params: &JsonObject) -> Result<Payload, RpcError> {

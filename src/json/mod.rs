@@ -1,16 +1,15 @@
 //! JSON that is kept as text until someone needs its value. Numbers stay exact, and what nobody reads costs no tree.
 
-use std::{cell::Cell, collections::BTreeMap, io};
+mod write;
+
+use std::{cell::Cell, collections::BTreeMap};
 
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{DeserializeOwned, Error, value::MapDeserializer},
 };
-use serde_json::{
-    Serializer,
-    ser::{CompactFormatter, Formatter, PrettyFormatter},
-    value::RawValue,
-};
+use serde_json::value::RawValue;
+pub use write::{append, indented_string, payload};
 
 use crate::text::{excerpt, steers_terminal};
 
@@ -31,71 +30,6 @@ impl<'de> Deserialize<'de> for RequestId {
         } else {
             Err(D::Error::custom("expected a string or an integer"))
         }
-    }
-}
-
-pub fn payload(value: &impl Serialize) -> Payload {
-    // SAFETY: serde_json has just written it, as one value with no space around it. `to_raw_value` would parse it again.
-    unsafe { RawValue::from_string_unchecked(text(value, CompactFormatter)) }
-}
-
-pub fn indented(value: &impl Serialize) -> String {
-    text(value, PrettyFormatter::new())
-}
-
-pub fn append(out: &mut Vec<u8>, value: &impl Serialize, formatter: impl Formatter) {
-    value.serialize(&mut Serializer::with_formatter(Pieces(out), formatter)).expect("our types have string keys");
-}
-
-fn text(value: &impl Serialize, formatter: impl Formatter) -> String {
-    // Most replies fit, and so are not moved as they grow.
-    let mut text = Vec::with_capacity(512);
-    append(&mut text, value, formatter);
-    String::from_utf8(text).expect("JSON is UTF-8")
-}
-
-/// serde_json writes in pieces of a few bytes. musl's `memcpy` is so slow to start that copying them would take a
-/// quarter of each call.
-struct Pieces<'a>(&'a mut Vec<u8>);
-
-impl Pieces<'_> {
-    /// For a piece of `N` to `2 * N` bytes. A copy of a fixed size needs no `memcpy`.
-    #[inline(always)]
-    fn append_both_ends<const N: usize>(&mut self, piece: &[u8]) {
-        assert!((N..=2 * N).contains(&piece.len()));
-        self.0.reserve(piece.len());
-        // SAFETY: both copies lie within the piece and the reserved room, and together they fill that room.
-        unsafe {
-            let (from, to, last) = (piece.as_ptr(), self.0.as_mut_ptr().add(self.0.len()), piece.len() - N);
-            to.copy_from_nonoverlapping(from, N);
-            to.add(last).copy_from_nonoverlapping(from.add(last), N);
-            self.0.set_len(self.0.len() + piece.len());
-        }
-    }
-}
-
-impl io::Write for Pieces<'_> {
-    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-        self.write_all(piece).map(|()| piece.len())
-    }
-
-    #[inline]
-    fn write_all(&mut self, piece: &[u8]) -> io::Result<()> {
-        match piece.len() {
-            0 => {}
-            1 => self.0.push(piece[0]),
-            2..4 => self.append_both_ends::<2>(piece),
-            4..8 => self.append_both_ends::<4>(piece),
-            8..16 => self.append_both_ends::<8>(piece),
-            16..32 => self.append_both_ends::<16>(piece),
-            32..64 => self.append_both_ends::<32>(piece),
-            _ => self.0.extend_from_slice(piece),
-        }
-        Ok(())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 
@@ -145,7 +79,7 @@ pub fn integer(json: &str) -> Option<i128> {
 
 /// Whether arrays and objects nest more than `limit` deep. serde_json does not count inside text that it keeps raw.
 pub fn nests_past(json: &[u8], limit: usize) -> bool {
-    if json.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() <= limit {
+    if memchr::memchr2_iter(b'[', b'{', json).nth(limit).is_none() {
         return false;
     }
     let (mut depth, mut in_string, mut bytes) = (0_usize, false, json.iter());
@@ -177,12 +111,6 @@ mod tests {
         for json in ["0.5", "0.99999999999999999999", "1e-1", "1e-99999999999", "\"1\"", "true", "null", "[1]"] {
             assert_eq!(integer(json), None, "{json}");
         }
-    }
-
-    #[test]
-    fn pieces_of_every_length_are_written_whole() {
-        let texts: Vec<String> = (0..80).map(|length| ('#'..).filter(|&c| c != '\\').take(length).collect()).collect();
-        assert_eq!(payload(&texts).get(), serde_json::to_string(&texts).unwrap());
     }
 
     #[test]
