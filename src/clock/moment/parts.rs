@@ -47,6 +47,9 @@ impl Parts {
                 parts.read_day(&mut text)?;
             }
         }
+        if parts.day == [Word("tonight")] {
+            (parts.day, parts.time) = (vec![Near(0)], Some(in_the_evening(parts.time)?));
+        }
         Ok(parts)
     }
 
@@ -71,13 +74,25 @@ impl Parts {
         }
         // No program prints `9pm-10:00` or `tomorrow 9:00-10:00`, and a person who does means from nine to ten.
         let is_minus = Cursor(text.0).digits_after("-").is_some_and(|hours| hours.len() == 2);
-        let is_24_hour = from_here[..from_here.len() - text.0.len()].ends_with(|c: char| c.is_ascii_digit());
-        if self.read_offset(text)? && is_minus && (!is_24_hour || (!self.is_iso_date() && self.could_be_range())) {
+        let written = &from_here[..from_here.len() - text.0.len()];
+        let is_24_hour = written.ends_with(|c: char| c.is_ascii_digit());
+        if self.read_offset(text)? && is_minus && (!is_24_hour || (!self.is_iso(written) && self.could_be_range())) {
             return Err(unreadable!(
                 "may be a range of times, or a time with an offset. Give one time, and write an offset like 9:00 UTC-10:00"
             ));
         }
         Ok(true)
+    }
+
+    /// Whether a program may have printed this `time` and its offset. None prints `9:00`, and no zone is past -12:00.
+    fn is_iso(&self, time: &str) -> bool {
+        let is_zones_offset = self.offset.is_some_and(|stated| stated.offset.seconds() >= -12 * 3600);
+        self.is_iso_date()
+            && match time.as_bytes() {
+                [_, b':', ..] => false,
+                [_, _, b':', _, _] => is_zones_offset,
+                _ => true,
+            }
     }
 
     /// `9:00-10:00` ends after it starts, and `21:00-05:00` does not.
@@ -179,6 +194,15 @@ impl Parts {
     }
 }
 
+/// `1am tonight` may be on either day, and `9:00 tonight` is likely 21:00.
+fn in_the_evening(time: Option<TimeOfDay>) -> Result<TimeOfDay, Error> {
+    match time {
+        Some(TimeOfDay::Midnight | TimeOfDay::EndOfDay) => Ok(TimeOfDay::EndOfDay),
+        Some(TimeOfDay::At(time)) if time.hour() > 12 => Ok(TimeOfDay::At(time)),
+        _ => Err(unreadable!("has \"tonight\" with no evening time. Write it like 9pm tonight, or tomorrow 1am")),
+    }
+}
+
 /// What adds nothing to an offset: `CET`, `(Central European Standard Time)`, or Go's monotonic `m=+0.25`.
 fn remark(text: &mut Cursor) -> Option<()> {
     if text.eat("m=") {
@@ -216,6 +240,8 @@ fn word(written: &str) -> Option<Token> {
         .or_else(|| position(&["yesterday", "today", "tomorrow"]).map(|at| Near(at as i32 - 1)))
         .or_else(|| position(&["first", "second", "third", "fourth", "fifth"]).map(|at| Ordinal(at as i16 + 1)))
         .or_else(|| {
-            Cursor(written).word(&["before", "after", "of", "in", "day", "week", "month", "year", "w"]).map(Word)
+            Cursor(written)
+                .word(&["before", "after", "of", "in", "day", "week", "month", "year", "w", "tonight"])
+                .map(Word)
         })
 }
