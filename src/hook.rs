@@ -73,14 +73,15 @@ impl Hook<'_> {
     fn decide_and_store(&self) -> Result<Verdict, Error> {
         let locked = self.disk.folder().lock()?;
         let (records, decision) = self.decide(Conversation::read(self.disk.folder(), self.event.conversation)?);
+        // First, since a failure refuses the prompt, and its budget must then not be in force.
+        if decision.told != records.told {
+            decision.told.write(&locked, self.event.conversation, self.now)?;
+        }
         if let Some(timer) = decision.started {
             self.disk.insert_locked(&locked, timer)?;
         }
         if decision.conversation != records.conversation {
             decision.conversation.write(&locked, self.event.conversation)?;
-        }
-        if decision.told != records.told {
-            decision.told.write(&locked, self.event.conversation, self.now)?;
         }
         // A timer's folder may be this one, under whatever name.
         drop(locked);

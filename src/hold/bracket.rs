@@ -47,7 +47,7 @@ pub fn read(prompt: &str) -> Result<Option<Bracket<'_>>, String> {
         return Ok(None);
     }
     let mut bracket = Bracket { clauses: Vec::new(), task: prompt };
-    while let Some(text) = after_opening(bracket.task.trim_start_matches(is_separator)) {
+    while let Some(text) = after_opening(after_and(bracket.task)) {
         let end = closing(text).ok_or(format!("its [ has no ] within {MAX_BYTES} bytes"))?;
         bracket.clauses.extend(clauses(&text[..end]));
         bracket.task = text[end + 1..].trim();
@@ -116,6 +116,12 @@ fn phrase_at(text: &str) -> Option<(Phrase, &str)> {
         })?;
         (!rest.starts_with(char::is_alphabetic)).then_some((phrase, rest))
     })
+}
+
+/// What follows the separators, and the `and`, that the text may begin with.
+fn after_and(text: &str) -> &str {
+    let text = text.trim_start_matches(is_separator);
+    text.split_at_checked(3).filter(|(word, _)| word.eq_ignore_ascii_case("and")).map_or(text, |(_, rest)| rest)
 }
 
 fn without_and(value: &str) -> &str {

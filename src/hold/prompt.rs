@@ -18,6 +18,8 @@ use crate::{
 
 const LABEL_CHARS: usize = 60;
 const HOW_TO_END: &str = "To end it, begin a prompt with [stop timer].";
+const SCHEDULED_BRACKET: &str =
+    "This prompt's bracket was not applied: it is that of a scheduled prompt, which cannot set or end a time budget.";
 
 /// The user must not walk away from a budget that was never set.
 pub fn refused(cause: &str) -> Verdict {
@@ -33,6 +35,9 @@ pub fn fingerprint(prompt: &str) -> Uuid {
 impl Case<'_> {
     pub(super) fn prompt(&mut self, text: &str) {
         if !self.is_from_user(text) {
+            if self.event.parent.is_none() && bracket::opens(text) {
+                self.verdict.to_user.push(SCHEDULED_BRACKET.into());
+            }
             self.give_statuses();
             return self.tell_time_if_due();
         }
@@ -47,11 +52,12 @@ impl Case<'_> {
         self.tell_time_at_prompt();
     }
 
-    /// A subagent's task, a block's reason and a scheduled prompt all come as prompts too.
+    /// A subagent's task, a block's reason and a scheduled prompt all come as prompts too. The model writes the last,
+    /// and could renew its own budget by repeating the user's bracket.
     fn is_from_user(&self, text: &str) -> bool {
         let is_echo = self.conversation.blocks.since_tool_call > 0 && text.contains(KEEP_WORKING);
-        let is_scheduled = || self.conversation.scheduled_prompts.contains(&fingerprint(text));
-        self.event.parent.is_none() && (bracket::opens(text) || !(is_echo || is_scheduled()))
+        let is_scheduled = self.conversation.scheduled_prompts.contains(&fingerprint(text));
+        self.event.parent.is_none() && !is_scheduled && (bracket::opens(text) || !is_echo)
     }
 
     /// The budget that a bracket asks for, with its bounds in words. `None` for `[stop timer]`.

@@ -13,6 +13,7 @@ fn a_bracket_sets_a_budget_however_it_is_typed() {
         ("[at least 1 hour, and at most 2 hours]", 3600, Some(7200)),
         ("\u{feff} \r\n\t[ at\u{a0}least  30m ]\r\ngo", 1800, None),
         ("[at least 30m] [at most 2h] [bug] go", 1800, Some(7200)),
+        ("[at least 30m], and [at most 2h] and go", 1800, Some(7200)),
         ("[at least 30m; at most 2h] go", 1800, Some(7200)),
         ("[until 21:00] go", 10_800, None),
         ("[until 9 PM, finish by tomorrow, 7am] go", 10_800, Some(46_800)),
@@ -132,6 +133,18 @@ fn a_subagent_s_task_sets_no_budget() {
     let host = Host::new();
     let task = json!({"session_id": "sub", "parent_agent_id": "main", "prompt": "[at least 30m] go"});
     assert_eq!(host.with("UserPromptSubmit", task), Value::Null);
+}
+
+#[test]
+fn a_scheduled_prompt_neither_renews_nor_ends_a_budget() {
+    for prompt in ["[at most 1m] watch the build", "[stop timer]"] {
+        let mut host = Host::new();
+        host.budget("[at most 1m] watch the build");
+        host.with("Stop", json!({"session_crons": [{"prompt": prompt}]}));
+        host.client.wait(SECOND * 60);
+        assert!(to_user(&host.prompt(prompt)).contains("was not applied"), "{prompt}");
+        assert!(refuses_tool(&host.event("PreToolUse")), "{prompt}");
+    }
 }
 
 #[test]
