@@ -4,6 +4,7 @@
 const { spawn } = require("node:child_process");
 const { constants } = require("node:os");
 const { join } = require("node:path");
+const { isatty } = require("node:tty");
 
 /** @type {{name: string}} */
 const { name } = require(join(__dirname, "package.json"));
@@ -41,8 +42,9 @@ const words = process.argv.slice(2);
 if (!isWindows) process.execve?.(binary, [binary, ...words], process.env);
 
 for (const signal of SIGNALS) {
-  // On Windows, the console sends these to the child too, and `kill` would end it with no warning.
-  process.on(signal, () => isWindows || child.kill(signal));
+  // A terminal sends these to the child too, and a second Ctrl-C would end many a host.
+  const hasArrived = isWindows || (["SIGINT", "SIGQUIT"].includes(signal) && (isatty(0) || isatty(1)));
+  process.on(signal, () => hasArrived || child.kill(signal));
 }
 const child = spawn(binary, words, { stdio: "inherit" });
 child.on("error", (error) => fail(`cannot run ${binary}: ${error.message}`));

@@ -100,9 +100,9 @@ impl Job {
         }
     }
 
-    /// Gives the terminal back to the shell. Otherwise we stay awake, to end the command in time.
+    /// Gives the terminal back to a shell that started us as a job. Otherwise we stay awake, to end the command in time.
     fn pause_with_command(&mut self) {
-        if self.is_asked_to_pause || is_in_foreground() {
+        if self.is_asked_to_pause || (is_in_foreground() && getpgrp() == getpid()) {
             // A request that is still on its way must not pause the command again when it resumes.
             while let Ok((signal, is_from_process)) = self.signals.recv_timeout(Duration::from_millis(20)) {
                 self.pass_on(signal, is_from_process);

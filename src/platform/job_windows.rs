@@ -69,6 +69,8 @@ impl Job {
 
     pub fn kill(&mut self) {
         self.is_killed = true;
+        // The command may have ended by itself, but too late to leave anything running.
+        _ = set_limits(self.object, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
         _ = self.command.kill();
     }
 }

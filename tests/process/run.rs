@@ -3,15 +3,19 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
+    os::unix::process::CommandExt,
     path::Path,
     process::Command,
 };
 
-use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use rustix::{
+    process::{Pid, Signal, ioctl_tiocsctty, kill_process, setsid, test_kill_process},
+    stdio,
+};
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::support::*;
+use crate::{support::*, unix::open_terminal};
 
 fn around(folder: &Path, flags: &str, script: &str) -> Command {
     let mut command = binary(&["run", "--state-dir"]);
@@ -102,6 +106,16 @@ fn past_the_grace_nothing_of_the_command_is_left() {
         let is_alive = |id: &str| test_kill_process(Pid::from_raw(id.parse().unwrap()).unwrap()).is_ok();
         assert_eq!(processes.map(is_alive).collect::<Vec<_>>(), [false, false]);
     }
+}
+
+#[test]
+fn in_a_script_on_a_terminal_a_paused_command_is_still_ended() {
+    let (folder, (_ours, terminal)) = (tempdir().unwrap(), open_terminal());
+    let script = r#""$0" run --max 1s --grace 0 --state-dir "$1" -- /bin/sh -c 'kill -STOP $$' 2>&1; test $? = 124"#;
+    let mut shell = isolated(Path::new("/bin/sh"), &["-c", script, env!("CARGO_BIN_EXE_timekeeper-mcp")]);
+    // SAFETY: it only makes two system calls.
+    unsafe { shell.pre_exec(|| Ok(setsid().and_then(|_| ioctl_tiocsctty(stdio::stdin()))?)) };
+    assert_quiet_exit(shell.arg(folder.path()).stdin(terminal).spawn().unwrap());
 }
 
 #[test]

@@ -15,6 +15,14 @@ use rustix::{
 
 use crate::support::*;
 
+/// Our end, and the terminal that a program sees.
+pub fn open_terminal() -> (File, OwnedFd) {
+    let ours = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&ours).and_then(|()| pty::unlockpt(&ours)).unwrap();
+    let name = pty::ptsname(&ours, []).unwrap();
+    (ours.into(), rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap())
+}
+
 #[test]
 fn a_socket_serves_as_pipes_do() {
     let (ours, theirs) = UnixStream::pair().unwrap();
@@ -27,11 +35,8 @@ fn a_socket_serves_as_pipes_do() {
 
 #[test]
 fn a_terminal_gets_a_hint_and_stays_blocking() {
-    let ours = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
-    pty::grantpt(&ours).and_then(|()| pty::unlockpt(&ours)).unwrap();
-    let name = pty::ptsname(&ours, []).unwrap();
-    let terminal = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
-    let (mut child, ours) = (binary(&[]).stdin(terminal.try_clone().unwrap()).spawn().unwrap(), File::from(ours));
+    let (ours, terminal) = open_terminal();
+    let mut child = binary(&[]).stdin(terminal.try_clone().unwrap()).spawn().unwrap();
     assert_pongs(&ours, child.stdout.as_mut().unwrap());
     assert!(!fcntl_getfl(&terminal).unwrap().contains(OFlags::NONBLOCK));
 
