@@ -13,14 +13,16 @@ use crate::{
     platform,
 };
 
-/// uv and npx run a package from a cache, which they or the user may clear at any time.
+/// uvx, npx and their like run a package from a cache, which they or the user may clear at any time.
 pub fn is_in_cache(binary: &Path) -> bool {
     binary.ancestors().any(|folder| {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         // A virtual environment has that tag too, so uv's cache is told by the names of its parts.
         let is_cache = |parent: &Path| parent.ends_with("uv") || parent.join("CACHEDIR.TAG").exists();
         let is_uvs = ["archive-v", "environments-v", "builds-v"].iter().any(|start| name.starts_with(start));
-        name == "_npx" || (is_uvs && folder.parent().is_some_and(is_cache))
+        let is_pipxs = [".cache/pipx", "Caches/pipx", "pipx/Cache"].iter().any(|end| folder.ends_with(end));
+        let is_nodes = name == "_npx" || name == "dlx" || name.trim_start_matches('.').starts_with("bunx-");
+        is_nodes || is_pipxs || (is_uvs && folder.parent().is_some_and(is_cache))
     })
 }
 

@@ -142,6 +142,10 @@ fn a_binary_in_a_cache_is_copied_and_one_elsewhere_is_not() {
     for (folder, is_cache) in [
         (".cache/uv/archive-v0/x7/bin", true),
         (".npm/_npx/1f/node_modules/timekeeper-mcp-linux-x64/bin", true),
+        (".cache/pnpm/dlx/66ed/1a2b/node_modules/timekeeper-mcp-linux-x64/bin", true),
+        (".bun/install/cache/.bunx-0/timekeeper-mcp@0/node_modules/timekeeper-mcp-linux-x64/bin", true),
+        (".cache/pipx/a505/bin", true),
+        (".local/share/pipx/venvs/timekeeper-mcp/bin", false),
         ("archive-v2", false),
         (".local/share/uv/tools/timekeeper-mcp/bin", false),
         ("project/node_modules/timekeeper-mcp-linux-x64/bin", false),
