@@ -66,10 +66,7 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - name: GitHub
-        env:
-          GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes dist/*
+      # After a failure, this job can run again: uv skips the files that PyPI has, and the loop those that npm has.
       - name: PyPI
         run: pipx run uv==0.13.15 publish --trusted-publishing always dist/*.whl
       - name: npm, with the binaries before the launchers that depend on them
@@ -79,5 +76,10 @@ jobs:
           registry=$(npm config get registry)
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           for package in ./dist/*-{linux,darwin,win32}-*.tgz ./dist/timekeeper-{mcp,conformance}-[0-9]*.tgz; do
-            npm publish "$package"
+            version=$(tar -xzOf "$package" package/package.json | jq -r '.name + "@" + .version')
+            [ -n "$(npm view "$version" dist.shasum 2>/dev/null)" ] || npm publish "$package"
           done
+      - name: GitHub
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes dist/*
