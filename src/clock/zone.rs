@@ -165,7 +165,7 @@ fn push_offset(text: &mut String, offset: Offset) {
     let seconds = offset.seconds().unsigned_abs();
     push(if offset.is_negative() { '-' } else { '+' }, seconds / 3600);
     push(':', seconds / 60 % 60);
-    if seconds % 60 != 0 {
+    if !seconds.is_multiple_of(60) {
         push(':', seconds % 60);
     }
 }
