@@ -15,6 +15,7 @@ const FEW: usize = 5;
 /// How many listed items are enough to choose those from.
 const CANDIDATES: usize = 100;
 const MISSING_CLIENT_CAPABILITY: i32 = -32021;
+const CALLING_TOOLS: &str = "docs/harness.md#calling-tools";
 
 /// What the server gave no chance to check.
 type Untested = Option<String>;
@@ -77,9 +78,8 @@ pub fn try_tool(session: &mut Session, call: &TryTool, untested: &mut Untested) 
     let Some(result) = final_result(session, "tools/call", params, untested)? else { return Ok(()) };
     keeps(session, "server/tools#tool-result", shapes::call_tool(&result, session.revision))?;
     if result["isError"] == true {
-        let text = result["content"][0]["text"].as_str().unwrap_or_default();
-        *untested = Some(format!("the tool reported an error: {text:.200}"));
-        return Ok(());
+        // The spec allows it, but it is also how SDKs report a tool that crashed.
+        return Err(session.fault_under(Clause::advice(CALLING_TOOLS), "a result that is no tool error"));
     }
 
     let Some(schema) = tool.get("outputSchema").filter(|_| session.revision >= Revision::STRUCTURED) else {

@@ -116,7 +116,7 @@ fn each_call_is_made_in_each_era() {
     let names: Vec<_> = verdicts.iter().map(|verdict| verdict.name.replace("get_current_time", "t")).collect();
     assert_eq!(names, ["call/t@legacy", "call/t@modern", "call/t/2@legacy", "call/t/2@modern"]);
     verdicts[..2].iter().for_each(|verdict| assert_passed(verdict, None));
-    assert!(verdicts[2].outcome == Outcome::Passed && verdicts[2].reason.as_ref().unwrap().contains("Mars"));
+    assert!(verdicts[2].outcome == Outcome::Warned && verdicts[2].to_string().contains("Invalid timezone"));
 }
 
 #[test]
