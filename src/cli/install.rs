@@ -60,6 +60,7 @@ pub fn run(Flags { targets, no_hooks, no_clock }: Flags, state: &State) -> Resul
         }
         let copied = if targets.dry_run { "Would copy" } else { "Copied" };
         say(&format!("{copied} this program out of the cache that it runs from, to {}", shown(&wish.binary)))?;
+        say("Add that folder to your PATH, to use commands such as `timekeeper-mcp doctor`.")?;
     }
     for host in hosts {
         if !install::writes_to(host) {
