@@ -101,7 +101,7 @@ impl Supervisor {
     /// Call once, before the first [`Process::spawn`]. It takes charge of every child of this process.
     pub fn install() -> Result<Self> {
         platform::adopt_orphans();
-        ctrlc::set_handler(|| {
+        platform::on_interrupt(|| {
             let live = lock(&LIVE);
             for tree in live.iter().filter_map(Weak::upgrade) {
                 let _ = lock(&tree).kill();

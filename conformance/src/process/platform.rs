@@ -39,6 +39,16 @@ pub fn signal(tree: &dyn ChildWrapper, signal: Signal) {
 #[cfg(not(unix))]
 pub fn signal(_: &dyn ChildWrapper, _: Signal) {}
 
+#[cfg(unix)]
+pub fn on_interrupt(handler: fn()) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+    std::thread::spawn(move || signals.forever().for_each(|_| handler()));
+    Ok(())
+}
+
+#[cfg(windows)]
+pub use ctrlc::set_handler as on_interrupt;
 pub use orphans::{adopt_orphans, end_orphans};
 
 /// A descendant can leave its process group. Linux hands it to us when its parent ends.
