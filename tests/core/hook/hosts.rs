@@ -112,11 +112,8 @@ fn each_host_gets_a_refusal_and_a_warning_in_its_own_form() {
 
 /// Some were recorded against a stand-in server, whose result ties nothing.
 #[test]
-#[ignore = "needs payloads recorded from real hosts, in the folder SHARED; .ci/run gives it"]
 fn recorded_payloads_get_their_event_s_reply() {
-    let shared = PathBuf::from(std::env::var_os("SHARED").unwrap());
-    let files =
-        ["hook-payloads", "host-events"].into_iter().flat_map(|folder| fs::read_dir(shared.join(folder)).unwrap());
+    let files = fs::read_dir("tests/payloads").unwrap();
     let mut hosts_that_tied = std::collections::BTreeSet::new();
     for file in files.map(|file| file.unwrap().path()) {
         let (name, lines) = (file.file_stem().unwrap().to_str().unwrap(), fs::read_to_string(&file).unwrap());

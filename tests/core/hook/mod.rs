@@ -4,6 +4,7 @@ mod budgets;
 mod hosts;
 mod maximum;
 mod minimum;
+mod recorded;
 mod records;
 mod runs;
 mod telling_time;
