@@ -33,10 +33,6 @@ pub fn module(name: &str, definitions: &Value, imported: Option<(&str, &Value)>)
             aliases.extend(quote!(pub type #alias = super::#module::#target;));
         } else {
             let mut schema = schema.clone();
-            if type_name == "TextContent" {
-                // The server writes this string already escaped.
-                schema["properties"]["text"] = json!({"$ref": "#/$defs/Payload"});
-            }
             edit_schemas(&mut schema, &simplify);
             schemas.push((type_name.clone(), serde_json::from_value(schema).expect(type_name)));
         }

@@ -1,6 +1,7 @@
 //! The inside of the `timekeeper-mcp` binary. **This is not an offered interface**: it is a library only so that this
 //! project's harness, tests and fuzz targets can reach it, and any release may change any of it.
 #![doc(hidden)]
+#![deny(unsafe_code)]
 
 // In layers: no module uses one of a group above its own.
 pub mod cli;

@@ -5,7 +5,7 @@ use std::vec;
 use serde_json::value::RawValue;
 
 use crate::{
-    json::{JsonObject, Payload},
+    json::{JsonObject, ToolOutput},
     mcp::{
         era::{Connection, Protocol, Service},
         jsonrpc::{self, Message},
@@ -114,7 +114,7 @@ impl Service for ToolsAt<'_> {
         self.toolbox.declarations()
     }
 
-    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<Result<Payload, String>> {
+    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<Result<ToolOutput, String>> {
         self.toolbox.call(name, arguments, self.now)
     }
 }

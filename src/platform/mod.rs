@@ -1,11 +1,10 @@
 //! All that differs between operating systems. Both modules offer the same names.
+#![allow(unsafe_code, reason = "some system calls have no safe wrapper")]
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-#[cfg(target_os = "linux")]
-pub mod allocator;
 #[cfg(unix)]
 mod descendants;
 #[cfg_attr(unix, path = "job_unix.rs")]
@@ -17,6 +16,11 @@ use std::pin::Pin;
 pub use job::Job;
 pub use system::*;
 use tokio::io::{AsyncRead, AsyncWrite};
+
+/// musl's own allocator is slow, and maps and unmaps memory dozens of times in each launch.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
 
 /// stdin and stdout. Dropping this leaves them as they were found.
 pub struct Streams {

@@ -24,11 +24,6 @@ use uuid::Uuid;
 
 use super::Streams;
 
-// Links the unwinder in. Loading it from libgcc_s takes about a tenth of the launch.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
-unsafe extern "C" {}
-
 pub const ZONEINFO: Option<&str> = Some("/usr/share/zoneinfo");
 
 #[cfg(target_os = "macos")]

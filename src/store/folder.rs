@@ -146,7 +146,7 @@ impl Locked<'_> {
         let in_draft = |fault: Fault| folder.error(draft, fault);
         let in_target = |fault: Fault| folder.error(path, fault);
         let target = folder.locate(path).map_err(in_target)?;
-        let text = format::encode(content, &folder.bytes(path).unwrap_or_default());
+        let text = format::encode(content);
         let write_draft = || {
             // Whatever lies there may lead out of the folder.
             remove(&folder.root.join(draft))?;
@@ -166,7 +166,7 @@ impl Locked<'_> {
     pub fn overwrite(&self, path: &Path, content: &impl Stored) -> Result<(), Error> {
         let folder = self.folder;
         let overwrite = || {
-            let text = format::encode(content, &folder.bytes(path).unwrap_or_default()).map_err(io::Error::from)?;
+            let text = format::encode(content).map_err(io::Error::from)?;
             platform::create_private_folder(&folder.locate(path.parent().unwrap_or(path))?)?;
             // Not emptied first, which makes ext4 start on the disk at once.
             let mut file = folder.open(path, platform::private_file().write(true).create(true))?;

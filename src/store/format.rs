@@ -1,10 +1,8 @@
-//! A record's bytes: its format number, and the fields that only a later release knows.
+//! A record's bytes: JSON with a format number.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::value::RawValue;
 
 use super::folder::Fault;
-use crate::json::{self, JsonObject, Payload};
 
 /// A kind of record. Each kind has format numbers of its own: see `docs/storage.md`.
 pub trait Stored: Serialize + DeserializeOwned {
@@ -38,51 +36,6 @@ pub fn decode<T: Stored>(bytes: &[u8]) -> Result<T, Fault> {
     }
 }
 
-/// What this release does not know of the `replaced` record is carried over.
-pub fn encode<T: Stored>(content: &T, replaced: &[u8]) -> serde_json::Result<String> {
-    let written = |content: &T| serde_json::value::to_raw_value(&Versioned { format: content.format(), content });
-    let mut new = written(content)?;
-    if let (Ok(stored), Ok(known)) = (serde_json::from_slice(replaced), decode(replaced)) {
-        new = with_unknown(stored, &written(&known)?, new);
-    }
-    Ok(format!("{new}\n"))
-}
-
-/// Adds to `new` what `stored` has and `known` lacks, at any depth.
-fn with_unknown(stored: &RawValue, known: &RawValue, new: Payload) -> Payload {
-    if stored.get() == known.get() {
-        return new;
-    }
-    let all = [stored, known, &new];
-    if let [Some(stored), Some(known), Some(mut new)] = all.map(parse::<JsonObject>) {
-        for (name, value) in stored {
-            let kept = match (known.get(&name), new.remove(&name)) {
-                (Some(known), new) => new.map(|new| with_unknown(&value, known, new)),
-                (None, new) => new.or(Some(value)),
-            };
-            new.extend(kept.map(|kept| (name, kept)));
-        }
-        json::payload(&new)
-    } else if let [Some(stored), Some(known), Some(new)] = all.map(parse::<Vec<Payload>>) {
-        let known_as: Vec<String> = known.iter().map(|item| identity(item)).collect();
-        let carry = |item: Payload| {
-            let identity = identity(&item);
-            match known_as.iter().zip(stored.iter().zip(&known)).find(|(other, _)| **other == identity) {
-                Some((_, (stored, known))) => with_unknown(stored, known, item),
-                None => item,
-            }
-        };
-        json::payload(&new.into_iter().map(carry).collect::<Vec<_>>())
-    } else {
-        new
-    }
-}
-
-/// An item of a list stays the same item while its timer does.
-fn identity(item: &RawValue) -> String {
-    parse::<JsonObject>(item).and_then(|mut item| item.remove("timer_id")).as_deref().unwrap_or(item).get().into()
-}
-
-fn parse<T: DeserializeOwned>(json: &RawValue) -> Option<T> {
-    serde_json::from_str(json.get()).ok()
+pub fn encode<T: Stored>(content: &T) -> serde_json::Result<String> {
+    Ok(serde_json::to_string(&Versioned { format: content.format(), content })? + "\n")
 }

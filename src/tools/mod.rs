@@ -14,7 +14,7 @@ pub use table::Selection;
 use self::{call::Call, table::INSTRUCTIONS};
 use crate::{
     clock::{Database, Zone},
-    json::{JsonObject, Payload},
+    json::{JsonObject, ToolOutput},
     now::Now,
     schema::common::Tool,
     store::{Memory, Store},
@@ -57,8 +57,7 @@ impl Toolbox {
 
     pub fn declarations(&self) -> Vec<Tool> {
         let local_zone = self.local_zone.name();
-        // SAFETY: `build.rs` wrote these with serde_json. Parsing them again would be 40% of a launch's instructions.
-        let raw = |json: String| unsafe { RawValue::from_string_unchecked(json) };
+        let raw = |json: String| RawValue::from_string(json).expect("build.rs wrote it with serde_json");
         let declarations = self.offered.entries().map(|entry| Tool {
             name: entry.name.into(),
             title: Some(entry.title.into()),
@@ -72,7 +71,7 @@ impl Toolbox {
     }
 
     /// `None` if no such tool is offered. An error is the text for the model.
-    pub fn call(&mut self, name: &str, arguments: JsonObject, now: Now) -> Option<Result<Payload, String>> {
+    pub fn call(&mut self, name: &str, arguments: JsonObject, now: Now) -> Option<Result<ToolOutput, String>> {
         let entry = self.offered.find(name)?;
         let call = Call {
             zones: &self.zones,

@@ -9,7 +9,7 @@ use super::{
     input_schema::{Argument, Kind, Preset},
 };
 use crate::{
-    json::{self, JsonObject, Payload},
+    json::{self, JsonObject, ToolOutput},
     schema::{self, common::ToolAnnotations},
     text::excerpt,
 };
@@ -25,7 +25,7 @@ pub struct Entry {
     pub meta: Option<&'static str>,
     pub output_schema: &'static str,
     pub arguments: &'static [Argument],
-    pub run: fn(Call, &JsonObject) -> Result<Payload, ToolError>,
+    pub run: fn(Call, &JsonObject) -> Result<ToolOutput, ToolError>,
 }
 
 /// Served when all tools of `with` are offered, and none of `without`.
@@ -39,9 +39,9 @@ fn run<'a, I: DeserializeOwned, O: Serialize>(
     call: Call<'a>,
     arguments: &JsonObject,
     function: impl Fn(Call<'a>, I) -> Result<O, ToolError>,
-) -> Result<Payload, ToolError> {
+) -> Result<ToolOutput, ToolError> {
     let input = json::decode(arguments).map_err(|cause| ToolError(format!("Invalid {cause}")))?;
-    Ok(json::payload(&function(call, input)?))
+    Ok(ToolOutput::new(&function(call, input)?))
 }
 
 /// Some of the tools, in the table's order. By default, all.

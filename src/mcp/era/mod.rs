@@ -5,7 +5,7 @@ mod modern;
 mod shared;
 
 use crate::{
-    json::{JsonObject, Payload},
+    json::{JsonObject, Payload, ToolOutput},
     mcp::jsonrpc,
     schema::{
         self,
@@ -26,7 +26,7 @@ pub trait Service {
     fn instructions(&self) -> String;
     fn tools(&self) -> Vec<Tool>;
     /// A tool's result, or why it failed. `None` if there is no such tool.
-    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<Result<Payload, String>>;
+    fn call(&mut self, name: &str, arguments: JsonObject) -> Option<Result<ToolOutput, String>>;
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::Service;
 use crate::{
-    json::{JsonObject, Payload, indented_string, payload},
+    json::{JsonObject, Payload, payload},
     mcp::jsonrpc,
     schema::common::{
         CallToolParams, GetPromptParams, Implementation, ListParams, ReadResourceParams, RpcError, ServerCapabilities,
@@ -37,8 +37,11 @@ pub fn call_tool(
     let result = service
         .call(&name, arguments.unwrap_or_default())
         .ok_or_else(|| RpcError::invalid_params(format!("Unknown tool: {}", excerpt(&name))))?;
-    let text = result.as_deref().map_or_else(payload, indented_string);
-    Ok((vec![TextContent { text, type_: TextContentType::Text }], result.ok()))
+    let (text, structured) = match result {
+        Ok(output) => (output.indented, Some(output.structured)),
+        Err(error) => (error, None),
+    };
+    Ok((vec![TextContent { text, type_: TextContentType::Text }], structured))
 }
 
 pub fn get_prompt(params: &JsonObject) -> Result<Payload, RpcError> {

@@ -71,36 +71,6 @@ fn a_damaged_timer_harms_no_other() {
     assert!(reply["reason"].to_string().contains(&good) && to_user(&reply).contains(&bad), "{reply}");
 }
 
-#[test]
-fn fields_of_a_later_release_outlive_an_update() {
-    let mut host = Host::new();
-    let id = host.start(json!({"min_seconds": 60}));
-    let (timer, conversation) =
-        (host.folder.path().join(format!("{id}.json")), host.files_in("conversations").remove(0));
-    let places = [
-        (&timer, ""),
-        (&timer, "/started"),
-        (&conversation, ""),
-        (&conversation, "/ties/0"),
-        (&conversation, "/blocks"),
-    ];
-    let read = |file| serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap();
-    for (file, place) in places {
-        let mut record = read(file);
-        record.pointer_mut(place).unwrap()["later"] = json!({"kept": [place]});
-        fs::write(file, record.to_string()).unwrap();
-    }
-    host.revise(&id, "min_seconds", 30);
-    assert!(host.stop().0);
-    assert_eq!(
-        (&read(&timer)["min_seconds"], &read(&conversation)["ties"][0]["told_lowering"]),
-        (&json!(30), &json!(1))
-    );
-    for (file, place) in places {
-        assert_eq!(read(file).pointer(place).unwrap()["later"], json!({"kept": [place]}));
-    }
-}
-
 fn with_sample(name: &str) -> Host {
     let host = Host::new();
     for folder in ["", "conversations", "told"] {

@@ -1,7 +1,5 @@
 //! JSON that is kept as text until someone needs its value. Numbers stay exact, and what nobody reads costs no tree.
 
-mod write;
-
 use std::{cell::Cell, collections::BTreeMap};
 
 use serde::{
@@ -9,7 +7,6 @@ use serde::{
     de::{DeserializeOwned, Error, value::MapDeserializer},
 };
 use serde_json::value::RawValue;
-pub use write::{append, indented_string, payload};
 
 use crate::text::{excerpt, steers_terminal};
 
@@ -31,6 +28,29 @@ impl<'de> Deserialize<'de> for RequestId {
             Err(D::Error::custom("expected a string or an integer"))
         }
     }
+}
+
+/// A tool's result in both of the forms that a reply carries.
+pub struct ToolOutput {
+    pub structured: Payload,
+    pub indented: String,
+}
+
+impl ToolOutput {
+    pub fn new(value: &impl Serialize) -> ToolOutput {
+        ToolOutput { structured: payload(value), indented: serde_json::to_string_pretty(value).expect(STRING_KEYS) }
+    }
+}
+
+/// serde_json fails only on a map whose keys are not strings.
+const STRING_KEYS: &str = "our types have string keys";
+
+pub fn payload(value: &impl Serialize) -> Payload {
+    serde_json::value::to_raw_value(value).expect(STRING_KEYS)
+}
+
+pub fn append(out: &mut Vec<u8>, value: &impl Serialize) {
+    serde_json::to_writer(out, value).expect(STRING_KEYS);
 }
 
 /// JSON text that is safe to show. serde_json escapes only the ASCII control codes.
