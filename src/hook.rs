@@ -8,7 +8,7 @@ use std::{
 use uuid::Uuid;
 
 use crate::{
-    hold::{self, Decision, Event, Kind, Origin, Records, Settings, Verdict},
+    hold::{self, Action, Decision, Event, Origin, Records, Settings, Verdict},
     now::Now,
     store::{Disk, Error, Store, conversation::Conversation, folder::Folder, told::Told},
 };
@@ -62,7 +62,7 @@ impl Hook<'_> {
             read => Some((id, read.map_err(|error| error.to_string()))),
         };
         records.timers = self.timers_named(&records).filter_map(read).collect();
-        if let Kind::NewContext(Origin::Fork | Origin::Clear) = self.event.kind {
+        if let Action::NewContext(Origin::Fork | Origin::Clear) = self.event.action {
             records.neighbours = self.disk.running(usize::MAX, self.now).unwrap_or_default().0;
         }
         let decision = hold::decide(self.event, &records, self.settings, self.now);
@@ -94,7 +94,7 @@ impl Hook<'_> {
 
     /// Each timer that bears on the event, with its folder if that is another one.
     fn timers_named<'a>(&'a self, records: &'a Records) -> impl Iterator<Item = (Uuid, Option<&'a PathBuf>)> {
-        let started = if let Kind::AfterTool { started_timer } = self.event.kind { started_timer } else { None };
+        let started = if let Action::AfterTool { started_timer } = self.event.action { started_timer } else { None };
         let ties = records.conversation.ties.iter().chain(&records.parent_ties);
         let run = self.settings.run.iter().map(|(id, folder)| (*id, folder.as_ref()));
         run.chain(ties.map(|tie| (tie.timer_id, tie.folder.as_ref()))).chain(started.map(|id| (id, None)))

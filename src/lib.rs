@@ -25,4 +25,5 @@ pub mod schema;
 
 pub mod json;
 pub mod platform;
+pub mod shell;
 pub mod text;

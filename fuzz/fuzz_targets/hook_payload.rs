@@ -2,12 +2,12 @@
 #![no_main]
 
 use timekeeper_mcp::{
-    hold::{Event, Kind},
+    hold::{Event, Action},
     hosts::Request,
 };
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    if let Ok(Some(Request { event: Event { kind: Kind::AfterTool { started_timer: Some(_) }, .. }, .. })) =
+    if let Ok(Some(Request { event: Event { action: Action::AfterTool { started_timer: Some(_) }, .. }, .. })) =
         Request::parse(input, None)
     {
         let text = String::from_utf8_lossy(input);

@@ -17,9 +17,9 @@ use super::{
     zone::LocalZone,
 };
 use crate::{
-    hold::{self, Kind, Settings, Verdict},
+    hold::{self, Action, Settings, Verdict},
     hook,
-    hosts::{Host, Request, dialect::Dialect},
+    hosts::{Host, Request},
     now::Now,
     text::excerpt,
     timer, tools,
@@ -68,7 +68,9 @@ pub fn run(flags: Flags, state: &State) -> Result {
 /// When the hook's own flags are wrong, a prompt with a budget must still not go ahead without it.
 pub fn refuse_any_budget(cause: &str) -> Result {
     let request = if io::stdin().is_terminal() { None } else { read_request(None)? };
-    let Some(request) = request.filter(|request| matches!(request.event.kind, Kind::Prompt(_))) else { return Ok(()) };
+    let Some(request) = request.filter(|request| matches!(request.event.action, Action::Prompt(_))) else {
+        return Ok(());
+    };
     let verdict = hold::despite_failure(&request.event, Verdict::default(), cause);
     request.reply(&verdict, false).map_or(Ok(()), |reply| print_json(&reply))
 }
@@ -78,8 +80,8 @@ fn read_request(host: Option<&'static Host>) -> Result<Option<Request>> {
     if io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut payload)? as u64 > MAX_PAYLOAD_BYTES {
         return Err(format!("the hook's input is over its limit of {} MiB", MAX_PAYLOAD_BYTES >> 20).into());
     }
-    let dialect = host.and_then(Dialect::of);
-    Ok(Request::parse(&payload, dialect).map_err(|cause| format!("not a hook's input: {}", excerpt(&cause)))?)
+    let adapter = host.and_then(Host::adapter);
+    Ok(Request::parse(&payload, adapter).map_err(|cause| format!("not a hook's input: {}", excerpt(&cause)))?)
 }
 
 fn run_timer(own_folder: &Path) -> Option<(Uuid, Option<PathBuf>)> {

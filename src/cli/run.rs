@@ -8,7 +8,7 @@ use super::{Result, output::warn, state::State, zone::LocalZone};
 use crate::{
     clock,
     hold::bounds_in_words,
-    hosts::dialect::Dialect,
+    hosts::HOSTS,
     now::Now,
     platform::{self, Job},
     store::Store,
@@ -118,15 +118,10 @@ fn budget(flags: &Flags) -> Result<(Timer, Duration, String)> {
 }
 
 fn warn_of_daemon(program: &Path, arguments: &[OsString]) {
-    for daemon in Dialect::all().filter_map(|dialect| dialect.daemon.as_ref()) {
-        let avoids_it = |word: &OsString| word == daemon.flag || daemon.headless.iter().any(|command| word == command);
-        if program.file_stem().is_some_and(|name| name == daemon.program) && !arguments.iter().any(avoids_it) {
-            warn(&format!(
-                "interactive {} needs {}, or its hooks will not see this budget",
-                daemon.program, daemon.flag
-            ));
-        }
-    }
+    let arguments: Vec<String> = arguments.iter().map(|word| word.to_string_lossy().into()).collect();
+    let mut commands = HOSTS.iter().filter_map(|host| host.hooks.as_ref()?.command.as_ref());
+    let command = commands.find(|command| program.file_stem().is_some_and(|name| name == command.program));
+    command.and_then(|command| (command.obstacle)(&arguments)).inspect(|obstacle| warn(obstacle));
 }
 
 struct End {

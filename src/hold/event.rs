@@ -9,11 +9,11 @@ pub struct Event {
     /// For a subagent, the conversation that it works for.
     pub parent: Option<Uuid>,
     pub directory: Option<String>,
-    pub kind: Kind,
+    pub action: Action,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum Action {
     /// The model may know nothing of what came before.
     NewContext(Origin),
     Prompt(String),

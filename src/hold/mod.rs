@@ -12,7 +12,7 @@ mod words;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-pub use event::{Event, Kind, Origin};
+pub use event::{Action, Event, Origin};
 use uuid::Uuid;
 pub use words::bounds_in_words;
 
@@ -103,20 +103,22 @@ pub fn decide(event: &Event, records: &Records, settings: &Settings, now: Now) -
     };
     case.join_run();
     case.inherit(&records.parent_ties);
-    match &event.kind {
-        Kind::NewContext(origin) => {
+    match &event.action {
+        Action::NewContext(origin) => {
             case.warn_of_timers_left_behind(*origin, &records.neighbours);
             case.give_statuses();
         }
-        Kind::Prompt(text) => case.prompt(text),
-        Kind::BeforeTool => case.refuse_past_a_budget(),
-        Kind::AfterTool { started_timer } => {
+        Action::Prompt(text) => case.prompt(text),
+        Action::BeforeTool => case.refuse_past_a_budget(),
+        Action::AfterTool { started_timer } => {
             case.conversation.blocks.since_tool_call = 0;
             started_timer.iter().for_each(|&id| case.tie(Tie::new(id, now)));
             case.warn_of_maximums();
             case.tell_time_if_due();
         }
-        Kind::Finish { has_background_jobs, scheduled_prompts } => case.finish(*has_background_jobs, scheduled_prompts),
+        Action::Finish { has_background_jobs, scheduled_prompts } => {
+            case.finish(*has_background_jobs, scheduled_prompts)
+        }
     }
     let Case { conversation, told, started, changes, verdict, .. } = case;
     Decision { conversation, told, started, changes, verdict }
@@ -126,11 +128,11 @@ pub fn decide(event: &Event, records: &Records, settings: &Settings, now: Now) -
 pub fn despite_failure(event: &Event, verdict: Verdict, cause: &str) -> Verdict {
     let cause: String = printable(cause).collect();
     let to_user = vec![format!("timekeeper-mcp cannot hold this conversation to its timers: {cause}")];
-    match &event.kind {
-        Kind::Prompt(text) if event.parent.is_none() && bracket::opens(text) => prompt::refused(&cause),
+    match &event.action {
+        Action::Prompt(text) if event.parent.is_none() && bracket::opens(text) => prompt::refused(&cause),
         // A block that cannot be counted is not made: it could trap the agent.
-        Kind::Finish { .. } => Verdict { to_user, ..Verdict::default() },
-        Kind::BeforeTool | Kind::AfterTool { started_timer: None } => verdict,
+        Action::Finish { .. } => Verdict { to_user, ..Verdict::default() },
+        Action::BeforeTool | Action::AfterTool { started_timer: None } => verdict,
         _ => Verdict { to_user, ..verdict },
     }
 }

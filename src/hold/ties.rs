@@ -1,6 +1,6 @@
 //! Which timers bind a conversation.
 
-use super::{Case, Change, Kind, Origin, words};
+use super::{Action, Case, Change, Origin, words};
 use crate::{
     store::conversation::{Blocks, Tie},
     timer::{Budget, Timer},
@@ -52,7 +52,7 @@ impl<'a> Case<'a> {
         let is_first = match timer.and_then(Timer::budget) {
             _ if is_subagent => false,
             Some(Budget::Run { first_conversation: Some(first) }) => {
-                first == conversation || self.event.kind == Kind::NewContext(Origin::Clear)
+                first == conversation || self.event.action == Action::NewContext(Origin::Clear)
             }
             Some(Budget::Run { first_conversation: None }) => {
                 self.changes.push((*id, Change::Note(Budget::Run { first_conversation: Some(conversation) })));
@@ -61,7 +61,7 @@ impl<'a> Case<'a> {
             _ => true,
         };
         let escapes = |timer: &&Timer| !is_first && !timer.is_minimum_met(self.now) && !self.is_tied(*id);
-        if let (Some(timer), Kind::NewContext(_)) = (timer.filter(escapes), &self.event.kind) {
+        if let (Some(timer), Action::NewContext(_)) = (timer.filter(escapes), &self.event.action) {
             let name = words::name(timer);
             self.verdict
                 .to_user

@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::{
     Host,
-    dialect::{Dialect, Occasion::*, Place},
+    adapter::{Adapter, EventKind::*},
     folders,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Own, Rewrites, Server, Switch, Table},
+    wire::{ClaudeReader, ClaudeReply, prompt},
 };
 
 pub const HOST: Host = Host {
@@ -25,7 +26,8 @@ pub const HOST: Host = Host {
         },
         approves_tools: true,
         servers_inherit_environment: true,
-        dialect: DIALECT,
+        adapter: &ADAPTER,
+        command: None,
     }),
 };
 
@@ -58,7 +60,7 @@ fn files() -> Files {
     }
 }
 
-const DIALECT: Dialect = Dialect {
+static ADAPTER: Adapter = Adapter {
     events: &[
         ("SessionStart", Start),
         ("UserPromptSubmit", Prompt),
@@ -68,12 +70,13 @@ const DIALECT: Dialect = Dialect {
         ("Stop", Finish),
         ("SubagentStop", Finish),
     ],
-    result_wrappers: &["tool_response", "text"],
-    preface_tag: None,
-    // Sent when a background job ends.
-    own_prompts: &["<task-notification>"],
-    context: Place::HookSpecificOutput,
-    tool_refusal: Place::HookSpecificOutput,
-    can_end_turn: true,
-    daemon: None,
+    read: |kind, payload| READER.read(kind, payload),
+    reply: |answer| ClaudeReply::with_end_of_turn(answer).into_json(),
 };
+
+const READER: ClaudeReader = ClaudeReader { typed };
+
+/// It writes a prompt itself when a background job ends.
+pub(super) fn typed(prompt: &str) -> Option<&str> {
+    (!prompt::starts_with_any(prompt, &["<task-notification>"])).then_some(prompt)
+}

@@ -2,9 +2,11 @@
 
 use super::{
     Host,
-    dialect::{Daemon, Dialect, Occasion::*, Place},
+    adapter::{Adapter, EventKind::*},
+    command::{Command, has_any},
     folders,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Rewrites, Server, Switch, Table},
+    wire::{ClaudeReader, ClaudeReply},
 };
 
 pub const HOST: Host = Host {
@@ -22,7 +24,8 @@ pub const HOST: Host = Host {
         // It runs tools unasked that say they destroy nothing and reach nothing outside.
         approves_tools: false,
         servers_inherit_environment: false,
-        dialect: DIALECT,
+        adapter: &ADAPTER,
+        command: Some(COMMAND),
     }),
 };
 
@@ -42,7 +45,7 @@ fn files() -> Files {
     }
 }
 
-const DIALECT: Dialect = Dialect {
+static ADAPTER: Adapter = Adapter {
     events: &[
         ("SessionStart", Start),
         ("UserPromptSubmit", Prompt),
@@ -51,12 +54,17 @@ const DIALECT: Dialect = Dialect {
         ("Stop", Finish),
         ("SubagentStop", Finish),
     ],
-    result_wrappers: &["tool_response", "structuredContent", "content", "text"],
-    preface_tag: None,
-    own_prompts: &[],
-    context: Place::HookSpecificOutput,
-    tool_refusal: Place::HookSpecificOutput,
-    // It takes that for a failed hook, and runs the tool.
-    can_end_turn: false,
-    daemon: Some(Daemon { program: "codex", flag: "--no-daemon", headless: &["exec", "e", "review"] }),
+    read: |kind, payload| READER.read(kind, payload),
+    // Codex takes a request to end the turn for a failed hook, and then runs the tool.
+    reply: |answer| ClaudeReply::new(answer).into_json(),
 };
+
+const READER: ClaudeReader = ClaudeReader { typed: |prompt| Some(prompt) };
+
+const COMMAND: Command = Command { program: "codex", obstacle };
+
+/// Interactive Codex runs its hooks in a shared daemon, which does not get the environment of `run`.
+fn obstacle(arguments: &[String]) -> Option<&'static str> {
+    let uses_daemon = !has_any(arguments, &["exec", "e", "review", "--no-daemon"]);
+    uses_daemon.then_some("interactive codex needs --no-daemon, or its hooks will not see this budget")
+}

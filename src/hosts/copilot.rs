@@ -2,11 +2,14 @@
 
 use std::fs;
 
+use serde_json::Value;
+
 use super::{
     Host,
-    dialect::{Dialect, Occasion::*, Place},
+    adapter::{Adapter, Answer, EventKind::*},
     folders,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Rewrites, Server, Switch, Table},
+    wire::{ClaudeReader, ClaudeReply, prompt},
 };
 
 pub const HOST: Host = Host {
@@ -23,7 +26,8 @@ pub const HOST: Host = Host {
         tool_prefix: |server| format!("{server}-"),
         approves_tools: true,
         servers_inherit_environment: true,
-        dialect: DIALECT,
+        adapter: &ADAPTER,
+        command: None,
     }),
 };
 
@@ -45,7 +49,7 @@ fn files() -> Files {
     }
 }
 
-const DIALECT: Dialect = Dialect {
+static ADAPTER: Adapter = Adapter {
     // A subagent has a session of its own, which ends with `Stop`.
     events: &[
         ("SessionStart", Start),
@@ -55,11 +59,20 @@ const DIALECT: Dialect = Dialect {
         ("PostToolUseFailure", AfterFailedTool),
         ("Stop", Finish),
     ],
-    result_wrappers: &["tool_result", "text_result_for_llm"],
-    preface_tag: None,
-    own_prompts: &["<system_notification>"],
-    context: Place::TopLevel,
-    tool_refusal: Place::HookSpecificOutput,
-    can_end_turn: false,
-    daemon: None,
+    read: |kind, payload| READER.read(kind, payload),
+    reply,
 };
+
+const READER: ClaudeReader = ClaudeReader { typed };
+
+/// It writes a prompt itself when a background job ends.
+fn typed(prompt: &str) -> Option<&str> {
+    (!prompt::starts_with_any(prompt, &["<system_notification>"])).then_some(prompt)
+}
+
+/// It reads what the model is to be told at the top level only.
+fn reply(answer: Answer) -> Option<Value> {
+    let mut reply = ClaudeReply::new(answer);
+    reply.top.additional_context = reply.specific.additional_context.take();
+    reply.into_json()
+}

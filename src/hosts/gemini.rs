@@ -1,12 +1,13 @@
 //! Gemini CLI.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Host,
-    dialect::{Dialect, Occasion::*, Place},
+    adapter::{Adapter, Answer, EventKind::*},
     folders,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Own, Rewrites, Server, Switch, Table},
+    wire::{ClaudeReader, ClaudeReply, prompt},
 };
 
 pub const HOST: Host = Host {
@@ -28,7 +29,8 @@ pub const HOST: Host = Host {
         tool_prefix: |server| format!("mcp_{server}_"),
         approves_tools: false,
         servers_inherit_environment: true,
-        dialect: DIALECT,
+        adapter: &ADAPTER,
+        command: None,
     }),
 };
 
@@ -58,7 +60,7 @@ fn policy(server: &str, tools: &[String]) -> String {
     )
 }
 
-const DIALECT: Dialect = Dialect {
+static ADAPTER: Adapter = Adapter {
     events: &[
         ("SessionStart", Start),
         ("BeforeAgent", Prompt),
@@ -66,11 +68,22 @@ const DIALECT: Dialect = Dialect {
         ("AfterTool", AfterTool),
         ("AfterAgent", Finish),
     ],
-    result_wrappers: &["tool_response", "llmContent", "returnDisplay", "text"],
-    preface_tag: Some("hook_context"),
-    own_prompts: &[],
-    context: Place::HookSpecificOutput,
-    tool_refusal: Place::TopLevel,
-    can_end_turn: true,
-    daemon: None,
+    read: |kind, payload| READER.read(kind, payload),
+    reply,
 };
+
+const READER: ClaudeReader = ClaudeReader { typed };
+
+/// It puts what the `SessionStart` hooks said in front of the prompt.
+pub(super) fn typed(prompt: &str) -> Option<&str> {
+    Some(prompt::after_blocks(prompt, "hook_context"))
+}
+
+/// It reads a tool's refusal at the top level, and takes no approval from a hook.
+pub(super) fn reply(answer: Answer) -> Option<Value> {
+    let mut reply = ClaudeReply::with_end_of_turn(Answer { approves_tool: false, ..answer });
+    if let Some(reason) = reply.specific.denial.take() {
+        reply.top.decision = Some(("deny", reason));
+    }
+    reply.into_json()
+}

@@ -1,13 +1,14 @@
-//! The programs that launch the server. Each has one file, which gives its settings and its hooks' dialect as data.
+//! The programs that launch the server. Each has one file, which says where its settings are and how it talks to hooks.
 
-pub mod dialect;
+pub mod adapter;
+pub mod command;
 pub mod entry;
 pub mod folders;
-mod loose;
-mod payload;
-mod reply;
+mod generic;
+mod request;
 pub mod settings;
 pub mod setup;
+mod wire;
 
 mod claude_code;
 mod claude_desktop;
@@ -20,9 +21,12 @@ mod vscode;
 mod zed;
 mod zencoder;
 
-pub use payload::Request;
+pub use request::Request;
 
-use self::settings::{Files, Hooks, Server};
+use self::{
+    adapter::Adapter,
+    settings::{Files, Hooks, Server},
+};
 
 pub static HOSTS: &[Host] = &[
     claude_code::HOST,
@@ -48,5 +52,9 @@ pub struct Host {
 impl Host {
     pub fn named(name: &str) -> Option<&'static Host> {
         HOSTS.iter().find(|host| host.name == name)
+    }
+
+    pub fn adapter(&self) -> Option<&'static Adapter> {
+        Some(self.hooks.as_ref()?.adapter)
     }
 }

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use super::dialect::Dialect;
+use super::{adapter::Adapter, command::Command};
 
 pub struct Server {
     pub entry: Entry,
@@ -49,7 +49,8 @@ pub struct Hooks {
     pub approves_tools: bool,
     /// Hooks always do.
     pub servers_inherit_environment: bool,
-    pub dialect: Dialect,
+    pub adapter: &'static Adapter,
+    pub command: Option<Command>,
 }
 
 pub enum Layout {

@@ -43,7 +43,7 @@ pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforc
             .ok_or("--enforce needs a host whose hooks this program knows: claude-code, codex, gemini or copilot")?;
         words.splice(1..1, ["hook", "--host", host.name]);
         let list = one_line(&json!([hooks.item(&words)]));
-        let members: Vec<_> = hooks.dialect.events.iter().map(|(event, _)| format!(r#""{event}": {list}"#)).collect();
+        let members: Vec<_> = hooks.adapter.events.iter().map(|(event, _)| format!(r#""{event}": {list}"#)).collect();
         let version = if matches!(hooks.layout, Layout::Flat) { "\n  \"version\": 1," } else { "" };
         paragraphs.push(merge_into(&files.folder.join(hooks.pasted_into), version, "hooks", &members));
         paragraphs.extend(files.trust.map(|_| TRUST_STEP.into()));

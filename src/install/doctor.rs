@@ -106,7 +106,7 @@ impl Diagnosis {
         let known_problems = self.problems.len();
         let events = |is_meant: &dyn Fn(&[&Hook]) -> bool| {
             let of = |event: &str| hooks.iter().map(|it| &it.0).filter(|it| it.event == event).collect::<Vec<_>>();
-            list(wanted.dialect.events.iter().map(|(event, _)| *event).filter(|event| is_meant(&of(event))))
+            list(wanted.adapter.events.iter().map(|(event, _)| *event).filter(|event| is_meant(&of(event))))
         };
         let files = list(hooks.iter().map(|(hook, _)| shown(&hook.file.path)));
         for (events, fault, mend) in [
@@ -125,7 +125,7 @@ impl Diagnosis {
         }
         let missing: Vec<_> = hooks.iter().filter_map(|(_, launch)| probe::program(launch).err()).collect();
         if self.problems.len() == known_problems && missing.is_empty() {
-            self.facts.push(format!("each of the {} hooks is there once, in {files}", wanted.dialect.events.len()));
+            self.facts.push(format!("each of the {} hooks is there once, in {files}", wanted.adapter.events.len()));
         }
         missing.into_iter().for_each(|missing| self.problem(missing, Mend::Install));
         if !hooks.iter().any(|(_, launch)| launch.has("--clock")) {

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{PROGRAM, shell};
+use super::PROGRAM;
 use crate::{
     clock::Database,
     hosts::{
@@ -16,7 +16,7 @@ use crate::{
         folders,
         settings::{Hooks, Rewrites, Server},
     },
-    platform,
+    platform, shell,
 };
 
 /// Programs that run the next program named, and their subcommands.

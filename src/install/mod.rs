@@ -7,7 +7,6 @@ mod launch;
 mod plan;
 mod probe;
 mod receipt;
-mod shell;
 mod survey;
 mod trust;
 

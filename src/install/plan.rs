@@ -213,10 +213,10 @@ impl Planner {
     fn put_hooks(&mut self, hooks: &Hooks, words: &[&str]) -> Result {
         let (mut earlier, file) = (self.survey.our_hooks(), self.survey.files.hooks[0].clone());
         let document = self.survey.document_mut(&file);
-        for (event, _) in hooks.dialect.events {
+        for (event, _) in hooks.adapter.events {
             self.receipt.note(document, &["hooks", event]);
         }
-        for (event, _) in hooks.dialect.events {
+        for (event, _) in hooks.adapter.events {
             let reusable = earlier.iter().position(|(it, _)| it.file == file && it.event == *event && !it.is_limited());
             match reusable.map(|index| earlier.remove(index)) {
                 None => document.push(&["hooks", event], hooks.item(words))?,

@@ -46,7 +46,7 @@ impl Host {
 
     /// `null` when the hook says nothing.
     fn send(&self, payload: &Value) -> Value {
-        let Some(request) = Request::parse(payload.to_string().as_bytes(), self.name.map(dialect)).unwrap() else {
+        let Some(request) = Request::parse(payload.to_string().as_bytes(), self.name.map(adapter)).unwrap() else {
             return Value::Null;
         };
         let settings = Settings {

@@ -120,8 +120,8 @@ impl World {
     /// Returns the verdict, and the budget that it starts.
     fn send(&mut self, name: &str, mut payload: Value) -> (Verdict, Option<Uuid>) {
         (payload["hook_event_name"], payload["session_id"]) = (json!(name), json!("main"));
-        let dialect = self.names_host.then(|| dialect(self.host.0));
-        let event = Request::parse(payload.to_string().as_bytes(), dialect).unwrap().unwrap().event;
+        let adapter = self.names_host.then(|| adapter(self.host.0));
+        let event = Request::parse(payload.to_string().as_bytes(), adapter).unwrap().unwrap().event;
         let stored = |id| self.conversations.get(&id).cloned().unwrap_or_default();
         let records = Records {
             conversation: stored(event.conversation),

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use crate::{hosts::folders, platform};
+use crate::platform;
 
 /// The words of each command in a line. Anything beyond one plain command, even a comment, gives more than one list.
 pub fn commands(line: &str) -> Vec<Vec<String>> {
@@ -41,7 +41,7 @@ pub fn commands(line: &str) -> Vec<Vec<String>> {
                 rest = if c == '#' { &rest[rest.find('\n').unwrap_or(rest.len())..] } else { rest };
             }
             (None, '~') if word.is_none() && rest.starts_with(['/', '\\']) => {
-                word = Some(folders::home().to_string_lossy().into());
+                word = Some(env::home_dir().unwrap_or_else(|| "~".into()).to_string_lossy().into());
             }
             _ => word.get_or_insert_default().push(c),
         }
@@ -73,7 +73,7 @@ fn variable(text: &str) -> Option<(String, &str)> {
     };
     let (name, default) = name.split_once(":-").map_or((name, None), |(name, default)| (name, Some(default)));
     let value = match name.trim_start_matches("env:") {
-        "userHome" => folders::home().to_str().map(String::from),
+        "userHome" => env::home_dir()?.to_str().map(String::from),
         name => env::var(name).ok(),
     };
     Some((value.or_else(|| default.map(expand))?, rest))

@@ -10,14 +10,36 @@ use serde::{
 use serde_bytes::ByteBuf;
 use serde_json::{Deserializer, value::RawValue};
 
+/// No host writes an object with more. Those beyond are not read.
+const MAX_MEMBERS: usize = 1000;
+
+/// The object that a host wrote to the hook's stdin.
+pub struct Payload<'a>(BTreeMap<String, Loose<'a>>);
+
+impl<'a> Payload<'a> {
+    pub fn parse(json: &'a str) -> Result<Payload<'a>, String> {
+        let object = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
+        Ok(Payload(Loose(object).members()))
+    }
+
+    pub fn get(&self, name: &str) -> Option<Loose<'a>> {
+        self.0.get(name).copied()
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.get(name)?.text()
+    }
+
+    pub fn required(&self, name: &str) -> Result<String, String> {
+        self.text(name).ok_or_else(|| format!("it has no {name}"))
+    }
+}
+
+/// A JSON value that has not been parsed yet.
 #[derive(Clone, Copy)]
 pub struct Loose<'a>(&'a RawValue);
 
 impl<'a> Loose<'a> {
-    pub fn parse(json: &'a str) -> serde_json::Result<Loose<'a>> {
-        serde_json::from_str(json).map(Loose)
-    }
-
     /// The value that the text begins with, whatever follows it.
     pub fn first_in(text: &'a str) -> Option<Loose<'a>> {
         Deserializer::from_str(text).into_iter().next()?.ok().map(Loose)
@@ -33,14 +55,18 @@ impl<'a> Loose<'a> {
         Some(String::from_utf8_lossy(&bytes).into())
     }
 
-    /// The wanted members of an object.
-    pub fn members(self, is_wanted: impl Fn(&str) -> bool) -> BTreeMap<String, Loose<'a>> {
+    /// An object's members. Any other value has none.
+    pub fn members(self) -> BTreeMap<String, Loose<'a>> {
         let mut members = BTreeMap::new();
-        self.each('{', |name, value| members.extend(name.filter(|name| is_wanted(name)).map(|name| (name, value))));
+        self.each('{', |name, value| {
+            if let Some(name) = name.filter(|_| members.len() < MAX_MEMBERS) {
+                members.insert(name, value);
+            }
+        });
         members
     }
 
-    /// The first that `find` makes of an array's items.
+    /// The first `Some` that `find` returns for an array's items.
     pub fn find_item<T>(self, mut find: impl FnMut(Loose<'a>) -> Option<T>) -> Option<T> {
         let mut found = None;
         self.each('[', |_, item| found = found.take().or_else(|| find(item)));

@@ -1,0 +1,50 @@
+//! The way from a host's event to the policy, and from the policy's verdict back to the host.
+
+use serde_json::Value;
+
+use super::{
+    adapter::{Adapter, Answer, EventKind},
+    generic,
+    wire::Payload,
+};
+use crate::hold::{Event, Verdict};
+
+/// An event that waits for its reply.
+pub struct Request {
+    pub event: Event,
+    /// The host's name for the tool that the event is about.
+    pub tool: Option<String>,
+    kind: EventKind,
+    event_name: &'static str,
+    adapter: &'static Adapter,
+}
+
+impl Request {
+    /// Reads what a host wrote to the hook's stdin. `None` for an event that is not ours to act on.
+    pub fn parse(input: &[u8], adapter: Option<&'static Adapter>) -> Result<Option<Request>, String> {
+        let input = String::from_utf8_lossy(input);
+        let payload = Payload::parse(&input)?;
+        let name = payload.required("hook_event_name")?;
+        // Users copy hooks from one host to another, `--host` and all.
+        let known = adapter.into_iter().chain([&generic::ADAPTER]).find_map(|adapter| {
+            let event = adapter.events.iter().find(|(known, _)| *known == name)?;
+            Some((adapter, *event))
+        });
+        let Some((adapter, (event_name, kind))) = known else { return Ok(None) };
+        let event = (adapter.read)(kind, &payload)?;
+        Ok(event.map(|event| Request { event, tool: payload.text("tool_name"), kind, event_name, adapter }))
+    }
+
+    pub fn reply(&self, verdict: &Verdict, approves_tool: bool) -> Option<Value> {
+        let joined = |lines: &[String]| (!lines.is_empty()).then(|| lines.join("\n"));
+        (self.adapter.reply)(Answer {
+            kind: self.kind,
+            event_name: self.event_name,
+            refusal: joined(&verdict.refusal),
+            to_user: joined(&verdict.to_user),
+            to_model: joined(&verdict.to_model),
+            ends_turn: verdict.ends_turn,
+            approves_tool,
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! The parts of the hooks' wire format that several hosts share. Most hosts copy Claude Code's JSON.
+
+mod claude_event;
+mod claude_reply;
+mod loose;
+pub mod prompt;
+mod tool_result;
+
+pub use claude_event::ClaudeReader;
+pub use claude_reply::ClaudeReply;
+pub use loose::Payload;
