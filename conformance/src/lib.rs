@@ -3,7 +3,6 @@
 #![doc(hidden)]
 
 pub mod client;
-pub mod contract;
 pub mod json_schema;
 pub mod jsonrpc;
 pub mod lines;

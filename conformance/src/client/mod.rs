@@ -31,7 +31,7 @@ const PROBE_WAIT: Duration = Duration::from_secs(65);
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// Run only these scenarios [default: all of the contract]
+    /// Run only these scenarios [default: all]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     scenario: Vec<Scenario>,
     /// What the client claims to speak, so that a broken era cannot pass for a missing one
@@ -64,10 +64,7 @@ impl Options {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let is_chosen = |scenario: &Scenario| match options.scenario.as_slice() {
-        [] => scenario.contract() <= options.report.contract,
-        named => named.contains(scenario),
-    };
+    let is_chosen = |scenario: &Scenario| options.scenario.is_empty() || options.scenario.contains(scenario);
     let chosen = Scenario::value_variants().iter().copied().filter(is_chosen);
     if options.report.list {
         return options.report.print_list(&chosen.map(Scenario::listed).collect::<Vec<_>>());
@@ -98,9 +95,6 @@ struct Runner<'a> {
 impl Runner<'_> {
     /// The plain scenarios double as controls: they show which eras a client has, and that it can do the job at all.
     fn verdict(&mut self, scenario: Scenario) -> Result<Verdict> {
-        if scenario.contract() > self.options.report.contract {
-            return Ok(scenario.skipped("it needs --contract 2"));
-        }
         let claimed = self.options.era;
         if let Some(reason) = claimed.and_then(|claimed| scenario.excluded_by(claimed)) {
             return Ok(scenario.skipped(reason));

@@ -6,7 +6,6 @@ use std::time::Duration;
 use clap::ValueEnum;
 use timekeeper_mcp::mcp::era::Protocol;
 
-use crate::contract::Contract;
 use crate::report::Listed;
 use crate::revision::Revision;
 use crate::verdict::{Clause, Finding, Verdict};
@@ -47,11 +46,6 @@ impl Scenario {
             Self::ServerPing | Self::UnknownRequest | Self::ListChanged => Protocol::Legacy,
             _ => Protocol::Both,
         }
-    }
-
-    /// The first contract that has it.
-    pub fn contract(self) -> Contract {
-        if self.is_about_the_first_start() || self == Self::UnknownRequest { Contract::Two } else { Contract::One }
     }
 
     /// Whether the server does something unusual about the first call of `start_timer`.
@@ -125,9 +119,9 @@ impl Scenario {
             Self::NoisyStderr | Self::LargeReply | Self::UnknownFields => {
                 Clause::rule("docs/clients.md#interoperability-rules")
             }
-            Self::ToolError | Self::ServerExits | Self::SlowReply => Clause::rule(CONTRACT_2),
+            Self::ToolError | Self::ServerExits | Self::SlowReply => Clause::rule(SCENARIOS),
             Self::UnknownRequest => Clause::must(revision, revision.messages_page()),
-            Self::ListChanged => Clause::advice(CONTRACT_2),
+            Self::ListChanged => Clause::advice(SCENARIOS),
             Self::InputRequired => {
                 Clause::must(Revision::MODERN, "basic/patterns/mrtr#client-requirements-basic-workflow")
             }
@@ -162,7 +156,7 @@ pub const REQUEST_STATE: &str = r#" {"step": 1.0, "note": "다음"} "#;
 /// How long `slow-reply` takes.
 pub const SLOW_REPLY: Duration = Duration::from_secs(3);
 pub const THE_JOB: &str = "docs/clients.md#the-job";
-pub const CONTRACT_2: &str = "docs/clients.md#contract-2";
+pub const SCENARIOS: &str = "docs/clients.md#scenarios";
 pub const PROBE_PAGE: &str = "basic/transports/stdio#backward-compatibility";
 pub const CURSOR_PAGE: &str = "server/utilities/pagination#implementation-guidelines";
 

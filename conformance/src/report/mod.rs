@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 pub use text::printable;
 
 use self::expected::ExpectedFailures;
-use crate::contract::Contract;
 use crate::official::OfficialSchemas;
 use crate::verdict::{Clause, Outcome, Verdict};
 
@@ -45,9 +44,6 @@ pub struct ReportOptions {
     /// Write the failed checks to FILE, for --expected-failures, and exit with status 0
     #[arg(long, value_name = "FILE")]
     pub write_expected_failures: Option<PathBuf>,
-    /// Which release's tools a port is held to, and which job a client
-    #[arg(long, value_name = "NUMBER", default_value = "1")]
-    pub contract: Contract,
     /// Print only failures, warnings and the summary
     #[arg(long)]
     pub quiet: bool,
@@ -104,9 +100,6 @@ pub struct Report {
     pub command: Vec<String>,
     /// Whether a missed SHOULD counts as a failure.
     pub strict: bool,
-    /// The release that the command was held to.
-    #[serde(default)]
-    pub contract: Contract,
     /// True if something applied, and nothing failed that was not expected to.
     pub passed: bool,
     pub totals: Totals,
@@ -142,7 +135,6 @@ impl Report {
             harness: env!("CARGO_PKG_VERSION").to_owned(),
             command: command.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
             strict,
-            contract: Contract::default(),
             passed: false,
             totals: Totals::default(),
             verdicts: Vec::new(),
@@ -202,7 +194,7 @@ impl<'a> Reporter<'a> {
         let create = |path: &Path| File::create(path).with_context(|| cannot_write(path));
         Ok(Self {
             options,
-            report: Report { contract: options.contract, ..Report::new(command, options.strict) },
+            report: Report::new(command, options.strict),
             expected,
             junit: options.junit.as_deref().map(create).transpose()?,
             readable: if options.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) },

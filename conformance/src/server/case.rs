@@ -8,7 +8,6 @@ use serde_json::value::RawValue;
 
 use super::step::Step;
 use super::target::Target;
-use crate::contract::Contract;
 use crate::revision::Revision;
 use crate::verdict::Clause;
 
@@ -140,9 +139,6 @@ pub struct Setup {
     pub needs: Option<Vec<Need>>,
     /// True lets neighbouring cases that start the server alike use one process. One that fails there is run again alone.
     pub share: Option<bool>,
-    /// With 2, the case runs only under `--contract 2`. With 1, the default, it does not see the tools, arguments and
-    /// fields that contract 2 adds, unless it names them.
-    pub contract: Option<Contract>,
 }
 
 impl Setup {
@@ -156,7 +152,6 @@ impl Setup {
             env: self.env.or(defaults.env),
             needs: self.needs.or(defaults.needs),
             share: self.share.or(defaults.share),
-            contract: self.contract.or(defaults.contract),
         }
     }
 

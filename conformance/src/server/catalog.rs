@@ -15,7 +15,6 @@ use super::case::{Case, CaseFile, Citation, FORMAT, Setup, Suite};
 use super::step::{Step, TryTool};
 use super::target::{Era, Target};
 use super::{lint, table};
-use crate::contract::Contract;
 use crate::official::validate;
 use crate::report::Listed;
 
@@ -31,8 +30,6 @@ pub struct Run {
     /// `<file>/<case>@<target>`.
     pub name: String,
     pub target: Target,
-    /// Whether the case is kept from seeing what contract 2 adds.
-    pub hides_additions: bool,
     /// With its file's settings filled in.
     pub case: Case,
 }
@@ -62,8 +59,6 @@ pub fn built_in() -> Result<Vec<Run>> {
         let text = str::from_utf8(file.contents())?;
         runs.extend(runs_of(file.path(), text, |_, _| Ok(())).with_context(|| unusable(file.path()))?);
     }
-    // The spec holds for all that a server has.
-    runs.iter_mut().for_each(|run| run.hides_additions &= run.suite != Suite::Protocol);
     runs.sort_by_key(|run| run.suite);
     Ok(runs)
 }
@@ -106,7 +101,6 @@ pub fn calls(calls: &[TryTool]) -> Vec<Run> {
             suite: Suite::Protocol,
             name: format!("call/{}@{}", case.name, target.name()),
             target,
-            hides_additions: false,
             case: case.clone(),
         }));
     }
@@ -128,10 +122,9 @@ fn runs_of(path: &Path, text: &str, check: impl Fn(&Case, &Value) -> Result<()>)
         ensure!(names.insert(case.name.clone()), "two cases have the name {}", case.name);
         check(&case, &json).with_context(|| format!("the case {}", case.name))?;
         case.setup = case.setup.or(&file.setup);
-        let hides_additions = case.setup.contract.unwrap_or_default() == Contract::One;
         for target in case.setup.targets.take().unwrap_or(BOTH_ERAS.into()) {
             let name = format!("{stem}/{}@{}", case.name, target.name());
-            runs.push(Run { suite: file.suite, name, target, hides_additions, case: case.clone() });
+            runs.push(Run { suite: file.suite, name, target, case: case.clone() });
         }
     }
     // Only neighbours can share a process.

@@ -14,7 +14,6 @@ use super::step::{Call, Step, TryTool};
 use super::target::{Era, Target};
 use super::under_test::ServerUnderTest;
 use super::unsolicited::NoiseFindings;
-use crate::contract::Contract;
 use crate::process::HAS_SIGNALS;
 use crate::report::Listed;
 use crate::revision::Revision;
@@ -80,11 +79,6 @@ impl Features {
         self.offer(false).is_ok() || self.offer(true).is_ok()
     }
 
-    /// Whether it has any of timekeeper-mcp's tools.
-    pub fn is_port(&self) -> bool {
-        Contract::Two.tools().any(|tool| self.tools.contains_key(tool))
-    }
-
     /// The check that every run begins with.
     pub fn listed() -> Listed {
         let point = "The server opens in at least one era and lists its tools, with only what MCP allows on stdout.";
@@ -93,7 +87,7 @@ impl Features {
     }
 
     /// Fails a server that has noise on stdout, a broken era or no era, or that must be `complete` and is not.
-    pub fn verdict(&self, complete: bool, contract: Contract) -> Verdict {
+    pub fn verdict(&self, complete: bool) -> Verdict {
         let whole_port = Clause::rule("docs/porting.md#testing-a-port");
         let mut findings: Vec<_> = self.noise.values().cloned().collect();
         for (era, opening) in [("legacy", &self.legacy), ("modern", &self.modern)] {
@@ -110,7 +104,7 @@ impl Features {
         // A start that is too slow is so in both eras.
         findings.dedup_by(|later, earlier| (&later.clause, &later.expected) == (&earlier.clause, &earlier.expected));
         if complete && self.speaks_an_era() {
-            let missing = contract.tools().filter(|tool| !self.tools.contains_key(*tool));
+            let missing = port_tools().into_iter().filter(|tool| !self.tools.contains_key(tool));
             let expected = missing.map(|tool| format!("a tool named {tool}, as --complete demands"));
             findings.extend(expected.map(|expected| Finding::new(whole_port.clone(), expected)));
         }
@@ -132,7 +126,6 @@ impl Features {
         let has_flag =
             |flag: &String| server.command.iter().any(|word| flag_of(&word.to_string_lossy()).as_ref() == Some(flag));
 
-        require(setup.contract.unwrap_or_default() <= server.contract, "it needs --contract 2".into())?;
         for need in setup.needs.iter().flatten().chain(setup.env.as_ref().map(|_| &Need::Direct)) {
             match need {
                 Need::BothEras => self.offer(!modern).map(drop),
@@ -180,6 +173,12 @@ impl Features {
             Opening::Broken(_) => Err(format!("the {era} era did not open")),
         }
     }
+}
+
+/// The tools that a complete port of timekeeper-mcp has.
+fn port_tools() -> Vec<String> {
+    let index: Value = serde_json::from_str(include_str!("../../../schema/index.json")).expect("the index is JSON");
+    index["tools"].as_array().into_iter().flatten().filter_map(|tool| Some(tool["name"].as_str()?.to_owned())).collect()
 }
 
 fn open(session: &mut Session, tools: &mut Tools) -> Result<Opening, Failure> {

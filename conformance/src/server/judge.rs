@@ -88,13 +88,12 @@ impl Judge<'_> {
             Ok(false) => return Ok(vec![skipped(first, &format!("the server does not speak {revision}"))]),
             opened => opened.err(),
         };
-        let hides_additions = |run: &Run| run.hides_additions && self.features.is_port();
 
         let mut attempts = Vec::new();
         for run in runs {
             session.clause = run.case.clause.clause(revision);
             let mut observed = match unopened.take() {
-                None => StepRunner::new(&mut session, &self.features.tools, hides_additions(run)).run(&run.case.steps),
+                None => StepRunner::new(&mut session, &self.features.tools).run(&run.case.steps),
                 failure => Observed { failure, ..Observed::default() },
             };
             if observed.failure.is_none() && ending == Ending::AskAgain {

@@ -100,7 +100,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         schemas: None,
         direct: options.direct,
         slow: options.slow,
-        contract: options.report.contract,
     };
     let schemas = options.report.official_schemas()?;
     // A list may name a call that only another run makes.
@@ -111,7 +110,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let features = Features::detect(&server)?;
     server.schemas = schemas;
     check_called_tools(&options.call, &features)?;
-    let verdict = features.verdict(options.complete, server.contract);
+    let verdict = features.verdict(options.complete);
     if !features.speaks_an_era() {
         reporter.add_fatal(verdict)?;
         return reporter.finish();

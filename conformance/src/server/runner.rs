@@ -14,7 +14,6 @@ use super::session::Session;
 use super::step::{Burst, Call, Exit, Expected, Piece, Request, Save, Step, Stream, ToolList};
 use super::timers::Timers;
 use super::{declared, tool_result};
-use crate::contract;
 use crate::jsonrpc::Id;
 use crate::process::poll;
 use crate::verdict::{Clause, Finding, Level};
@@ -34,19 +33,18 @@ pub struct Observed {
 pub struct StepRunner<'s, 'a> {
     session: &'s mut Session<'a>,
     tools: &'s Tools,
-    hides_additions: bool,
     saved: Saved,
     timers: Timers,
     observed: Observed,
 }
 
 impl<'s, 'a> StepRunner<'s, 'a> {
-    pub fn new(session: &'s mut Session<'a>, tools: &'s Tools, hides_additions: bool) -> Self {
+    pub fn new(session: &'s mut Session<'a>, tools: &'s Tools) -> Self {
         let mut saved = Saved::default();
         saved.set("revision", json!(session.revision));
         saved.set("probe", json!(session.revision.harmless_method()));
         saved.set("params", session.params(None, None).unwrap_or_else(|| json!({})));
-        Self { session, tools, hides_additions, saved, timers: Timers::default(), observed: Observed::default() }
+        Self { session, tools, saved, timers: Timers::default(), observed: Observed::default() }
     }
 
     pub fn run(mut self, steps: &[Step]) -> Observed {
@@ -128,10 +126,7 @@ impl<'s, 'a> StepRunner<'s, 'a> {
         };
         check(&list.names, &names)?;
         match &list.only {
-            None => {
-                let mut seen = tools.iter().filter(|tool| !(self.hides_additions && contract::is_added_tool(tool)));
-                seen.try_for_each(|tool| check(&list.each, tool))?;
-            }
+            None => tools.iter().try_for_each(|tool| check(&list.each, tool))?,
             Some(name) => {
                 let tool = tools.iter().find(|tool| tool["name"] == **name);
                 check(&list.each, tool.ok_or_else(|| self.session.fault(format!("a tool named {name}")))?)?;
@@ -243,10 +238,7 @@ impl<'s, 'a> StepRunner<'s, 'a> {
     }
 
     fn check(&self, pattern: &Pattern, value: &Value) -> Result<(), Failure> {
-        let pattern = self.saved.fill(&pattern.0);
-        let older = self.hides_additions.then(|| contract::without_additions(value, &pattern));
-        pattern::check(&pattern, Some(older.as_ref().unwrap_or(value)), "")
-            .map_err(|expected| self.session.fault(expected))
+        pattern::check(&self.saved.fill(&pattern.0), Some(value), "").map_err(|expected| self.session.fault(expected))
     }
 
     fn save(&mut self, save: &Save, from: &Value) -> Result<(), Failure> {

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use crate::contract::Contract;
 use crate::official::OfficialSchemas;
 
 const TIMEOUT: u32 = 10;
@@ -18,7 +17,6 @@ pub struct ServerUnderTest {
     pub schemas: Option<OfficialSchemas>,
     pub direct: bool,
     pub slow: bool,
-    pub contract: Contract,
 }
 
 #[derive(Clone, Copy, Debug, clap::Args)]

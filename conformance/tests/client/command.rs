@@ -21,24 +21,19 @@ fn passes(era: &str, habit: &str, flags: &[&str], skipped: &[&str]) -> usize {
 
 #[test]
 fn a_client_of_both_eras_passes_everything() {
-    assert_eq!(passes("both", "", &[], &[]), 12);
-    assert_eq!(passes("both", "launches-twice", &["--era", "both", "--contract", "2"], &[]), 18);
+    assert_eq!(passes("both", "", &[], &[]), 18);
+    assert_eq!(passes("both", "launches-twice", &["--era", "both"], &[]), 18);
 }
 
 #[test]
 fn a_client_may_start_a_process_for_each_call() {
-    assert_eq!(passes("both", "launches-for-each-call", &["--contract", "2"], &[]), 18);
+    assert_eq!(passes("both", "launches-for-each-call", &[], &[]), 18);
 }
 
 #[test]
 fn a_timeout_for_all_scenarios_leaves_out_the_wait_for_a_probe() {
     let (report, _) = judge("both", "waits-4-seconds-for-the-probe", &["--era", "both", "--timeout", "3"]);
     assert!(named(&report, Outcome::Passed).contains(&"silent-discover"), "{report:#?}");
-}
-
-#[test]
-fn a_scenario_of_contract_2_needs_the_flag() {
-    passes("legacy", "", &["--scenario", "legacy,tool-error"], &["tool-error"]);
 }
 
 #[test]
@@ -68,8 +63,8 @@ fn a_client_of_one_era_skips_the_other_whether_or_not_it_says_so() {
         ("modern", "legacy older-revision silent-discover refused-discover server-ping unknown-request list-changed"),
     ] {
         let skipped: Vec<_> = skipped.split(' ').collect();
-        passes(era, "", &["--contract", "2"], &skipped);
-        passes(era, "", &["--contract", "2", "--era", era], &skipped);
+        passes(era, "", &[], &skipped);
+        passes(era, "", &["--era", era], &skipped);
     }
 }
 
@@ -91,8 +86,8 @@ fn what_the_spec_allows_is_not_held_against_a_client() {
     passes("legacy", "reads-one-page", &["--scenario", "split-writes"], &[]);
     passes("legacy", "asks-for-the-oldest", &["--scenario", "legacy,older-revision"], &["older-revision"]);
     for era in ["legacy", "modern"] {
-        passes(era, "gives-up-with-the-server", &["--contract", "2", "--scenario", "server-exits"], &[]);
-        passes(era, "cancels-and-asks-again", &["--contract", "2", "--scenario", "slow-reply"], &[]);
+        passes(era, "gives-up-with-the-server", &["--scenario", "server-exits"], &[]);
+        passes(era, "cancels-and-asks-again", &["--scenario", "slow-reply"], &[]);
     }
 }
 
@@ -138,6 +133,6 @@ fn a_failure_is_readable_and_leaves_its_files() {
 
 #[test]
 fn lists_every_scenario() {
-    let run = harness().args(["client", "--list", "--contract", "2"]).assert().success();
+    let run = harness().args(["client", "--list"]).assert().success();
     insta::assert_snapshot!(String::from_utf8_lossy(&run.get_output().stdout));
 }

@@ -20,7 +20,7 @@ fn finds(era: &str, flags: &[&str], fault: &str, level: Level, expected: &str) -
 #[track_caller]
 fn each(era: &str, scenario: &str, cases: &[(&str, Level, &str)]) {
     for &(fault, level, expected) in cases {
-        let outcome = finds(era, &["--scenario", scenario, "--contract", "2"], fault, level, expected);
+        let outcome = finds(era, &["--scenario", scenario], fault, level, expected);
         assert_eq!(outcome, if level == Should { Outcome::Warned } else { Outcome::Failed }, "{fault}");
     }
 }
@@ -219,7 +219,7 @@ fn a_tool_error() {
 
 #[test]
 fn a_server_that_exits() {
-    let flags = ["--scenario", "server-exits", "--contract", "2", "--timeout", "5"];
+    let flags = ["--scenario", "server-exits", "--timeout", "5"];
     finds("modern", &flags, "waits-for-a-dead-server", Rule, "once the server has exited");
 }
 

@@ -1,4 +1,4 @@
-//! A user's own case files: their mistakes, their text, and the contract that they are held to.
+//! A user's own case files: their mistakes, their tables and their text.
 
 use std::fs;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use timekeeper_conformance::verdict::Outcome;
 
-use crate::support::{SERVER, file, harness, judge, printed, spoiled};
+use crate::support::{SERVER, file, harness, judge, printed};
 
 fn case(name: &str, step: Value) -> Value {
     json!({"name": name, "point": "A point.", "clause": {"rule": "README.md"}, "steps": [step]})
@@ -80,19 +80,4 @@ fn a_name_and_a_point_stay_text_everywhere() {
     }
     run(&["--write-expected-failures", &list], 0);
     run(&["--expected-failures", &list], 0);
-}
-
-#[test]
-fn a_case_of_contract_1_does_not_see_what_2_adds_but_sees_any_other_field() {
-    let exact = json!({"error": {"code": -32602, "message": {"$is": true}}, "...": true});
-    let old = case("old", json!({"request": {"method": "resources/read", "params": {"uri": "a:b"}, "reply": exact}}));
-    let new = with(with(old.clone(), "name", json!("new")), "setup", json!({"contract": 2}));
-    let folder = TempDir::new().unwrap();
-    let path = case_file(&folder, &[old, new]);
-    let outcomes = |contract, server: &[&str]| -> Vec<_> {
-        judge(&["--cases", &path, "--contract", contract], server).verdicts.iter().map(|it| it.outcome).collect()
-    };
-    assert_eq!(outcomes("1", &[&SERVER]), [Outcome::Passed, Outcome::Skipped]);
-    assert_eq!(outcomes("2", &[&SERVER]), [Outcome::Passed, Outcome::Failed]);
-    assert_eq!(outcomes("1", &spoiled(&[["out", r#""uri""#, r#""url""#]])), [Outcome::Failed, Outcome::Skipped]);
 }

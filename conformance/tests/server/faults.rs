@@ -47,7 +47,7 @@ impl Fault {
     fn missed_by(&self) -> BTreeSet<String> {
         let spoils: Vec<_> = self.spoils.iter().map(|(what, regex, with)| [*what, *regex, with.as_str()]).collect();
         let server = [spoiled(&spoils), self.flags.clone()].concat();
-        let report = judge(&["--direct", "--slow", "--strict", "--contract", "2", "--only", &self.cases()], &server);
+        let report = judge(&["--direct", "--slow", "--strict", "--only", &self.cases()], &server);
         let cases = |failed: bool| -> BTreeSet<String> {
             let verdicts = report.verdicts.iter().filter(|verdict| (verdict.outcome == Outcome::Failed) == failed);
             verdicts.map(|verdict| verdict.name.split('@').next().unwrap().to_owned()).collect()

@@ -20,7 +20,7 @@ use timekeeper_conformance::verdict::Outcome;
 
 #[test]
 fn our_server_passes_every_suite() {
-    let report = judge(&["--direct", "--strict", "--complete", "--contract", "2"], &[&SERVER]);
+    let report = judge(&["--direct", "--strict", "--complete"], &[&SERVER]);
     assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
 
     // A tool or era that went missing would be skipped, and so pass.

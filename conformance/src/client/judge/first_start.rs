@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::client::scenario::{CONTRACT_2, FALSE_ID, REQUEST_STATE, Scenario};
+use crate::client::scenario::{FALSE_ID, REQUEST_STATE, SCENARIOS, Scenario};
 use crate::jsonrpc::{Id, Message};
 use crate::revision::Revision;
 use crate::verdict::{Clause, Finding};
@@ -48,7 +48,7 @@ impl FirstStart {
         let reply = self.unheeded_reply.take_if(|_| repeated.is_some());
         let in_this_launch = repeated.filter(|call| call.launch == launch);
 
-        let own_rule = |expected| Finding::new(Clause::rule(CONTRACT_2), expected);
+        let own_rule = |expected| Finding::new(Clause::rule(SCENARIOS), expected);
         let finding = match scenario {
             Scenario::ToolError => (params["arguments"]["timer_id"] == FALSE_ID)
                 .then(|| own_rule("no use of the timer_id in a result with isError: that call started no timer")),
@@ -96,7 +96,7 @@ impl FirstStart {
 
     /// The warning that stands if the client sends nothing more.
     pub fn stale_list(&self) -> Option<Finding> {
-        let finding = Finding::new(Clause::advice(CONTRACT_2), "tools/list, once the server says that it has changed");
+        let finding = Finding::new(Clause::advice(SCENARIOS), "tools/list, once the server says that it has changed");
         Some(finding.sent(self.unheeded_news.as_ref()?).received("no further tools/list"))
     }
 }

@@ -11,7 +11,6 @@ use timekeeper_mcp::mcp::era::Protocol;
 use super::options::Options;
 use super::timers::Timers;
 use crate::client::judge::{Judge, MAX_TRAFFIC};
-use crate::contract::Contract;
 use crate::official::OfficialSchemas;
 use crate::report::Report;
 use crate::transcript::{Event, Reader, Side, Writer};
@@ -70,9 +69,7 @@ impl LiveReport {
         ensure!(path != transcript, "the report and the transcript need a file each");
         let schemas = options.schemas.as_deref().map(OfficialSchemas::load).transpose()?.map(Arc::new);
         let judge = Judge::new(options.scenario, schemas);
-        let contract = options.contract.max(options.scenario.contract());
-        let mut report_file =
-            ReportFile { path: path.to_owned(), judge, claimed: options.era, strict: options.strict, contract };
+        let mut report_file = ReportFile { path: path.to_owned(), judge, claimed: options.era, strict: options.strict };
 
         let file = File::options().read(true).write(true).create(true).truncate(false).open(transcript);
         let mut transcript = Reader::new(file.with_context(|| format!("cannot write {}", transcript.display()))?);
@@ -93,14 +90,13 @@ struct ReportFile {
     judge: Judge,
     claimed: Option<Protocol>,
     strict: bool,
-    contract: Contract,
 }
 
 impl ReportFile {
     /// Call with the transcript locked, so that launches take turns and the last report is the fullest.
     fn update(&mut self, transcript: &mut Reader) -> Result<()> {
         self.judge.catch_up(transcript)?;
-        let mut report = Report { contract: self.contract, ..Report::new(&[], self.strict) };
+        let mut report = Report::new(&[], self.strict);
         report.add(self.judge.verdict_so_far(self.claimed));
         let next = self.path.with_added_extension("tmp");
         fs::write(&next, serde_json::to_string_pretty(&report)? + "\n")

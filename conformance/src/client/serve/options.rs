@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use timekeeper_mcp::mcp::era::Protocol;
 
 use crate::client::scenario::Scenario;
-use crate::contract::Contract;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -22,9 +21,6 @@ pub struct Options {
     /// What the client claims to speak, so that a broken era cannot pass for a missing one
     #[arg(long, requires = "report")]
     pub era: Option<Protocol>,
-    /// The contract that the report names. Each scenario can be served under either
-    #[arg(long, value_name = "NUMBER", default_value = "1")]
-    pub contract: Contract,
     /// Fail on a missed SHOULD, which is otherwise a warning
     #[arg(long, requires = "report")]
     pub strict: bool,
