@@ -11,10 +11,7 @@ use std::{
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{
-    Error, Zone, moment, suggest, unreadable,
-    zone::{Source, offset_text},
-};
+use super::{Error, Zone, offset, suggest, unreadable, zone::Source};
 use crate::{platform, text::excerpt};
 
 pub struct Database {
@@ -54,7 +51,7 @@ impl Database {
         if let Some(zone) = self.loaded.borrow().get(name) {
             return Some(zone.clone());
         }
-        if let Some(offset) = moment::offset(name) {
+        if let Some(offset) = offset::parse(name) {
             return Some(Zone::fixed(offset));
         }
         let zone = self.load(name)?;
@@ -95,11 +92,11 @@ impl Database {
             _ => {
                 let offset = Some(key).filter(|key| key.starts_with("Etc/GMT")).map(|_| zone.offset(at))?;
                 let reversed =
-                    || format!("{key} is at UTC{}: the sign in such a name is reversed.", offset_text(offset));
+                    || format!("{key} is at UTC{}: the sign in such a name is reversed.", offset::format(offset));
                 return (offset.seconds() != 0).then(reversed);
             }
         };
-        let [fixed, local] = [zone.offset(at), self.get(city)?.offset(at)].map(offset_text);
+        let [fixed, local] = [zone.offset(at), self.get(city)?.offset(at)].map(offset::format);
         (fixed != local).then(|| {
             format!("{key} is at UTC{fixed} all year, but {city} is at UTC{local} then. For its clocks, use {city}.")
         })

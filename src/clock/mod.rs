@@ -8,6 +8,7 @@ mod dst;
 mod local;
 pub mod moment;
 mod names;
+mod offset;
 mod schedule;
 mod suggest;
 mod zone;

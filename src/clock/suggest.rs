@@ -8,7 +8,7 @@ use jiff::{
 use strum::IntoEnumIterator;
 use windows_timezones::WindowsTimezone;
 
-use super::{moment, zone::offset_text};
+use super::offset;
 
 const MAX_NAME_BYTES: usize = 100;
 
@@ -52,7 +52,7 @@ fn by_offset(name: &str) -> Vec<String> {
             }
             _ => size.into(),
         };
-        moment::offset(&format!("{sign}{size:0>5}")).map(offset_text)
+        offset::parse(&format!("{sign}{size:0>5}")).map(offset::format)
     };
     if name.eq_ignore_ascii_case("Z") { vec!["UTC".into()] } else { offset().into_iter().collect() }
 }

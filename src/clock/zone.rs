@@ -10,6 +10,7 @@ use jiff::{
 use super::{
     Error, dst,
     local::{self, Local},
+    offset,
 };
 use crate::schema::results::{Reading, Weekday};
 
@@ -38,7 +39,7 @@ impl Zone {
     pub fn name(&self) -> Option<String> {
         self.key().map(String::from).or_else(|| {
             let offset = self.rules.to_offset(Timestamp::MIN);
-            self.rules.following(Timestamp::MIN).all(|change| change.offset() == offset).then(|| offset_text(offset))
+            self.rules.following(Timestamp::MIN).all(|change| change.offset() == offset).then(|| offset::format(offset))
         })
     }
 
@@ -49,7 +50,7 @@ impl Zone {
             Source::BuiltIn | Source::Offset => dst::is_flagged(&self.rules, at),
         };
         Ok(Reading {
-            timezone: self.key().map_or_else(|| offset_text(offset), String::from),
+            timezone: self.key().map_or_else(|| offset::format(offset), String::from),
             datetime: datetime_text(local, 0, offset),
             day_of_week: WEEK[local.weekday().to_monday_zero_offset() as usize],
             is_dst,
@@ -141,31 +142,6 @@ pub fn time_difference(source: Offset, target: Offset) -> String {
     format!("{}h", hours.strip_suffix('0').unwrap_or(&hours))
 }
 
-/// jiff's own forms round an offset to minutes, or drop its minutes when they are zero.
-pub(super) fn offset_text(offset: Offset) -> String {
-    let mut text = String::new();
-    push_offset(&mut text, offset);
-    text
-}
-
 fn datetime_text(local: DateTime, decimals: u8, offset: Offset) -> String {
-    let mut text = String::with_capacity("2024-01-01T13:00:00.120+01:00:00".len());
-    _ = DateTimePrinter::new().precision(Some(decimals)).print_datetime(&local, &mut text);
-    push_offset(&mut text, offset);
-    text
-}
-
-/// `write!` would take several times as long.
-fn push_offset(text: &mut String, offset: Offset) {
-    let mut push = |before: char, two_digits: u32| {
-        text.push(before);
-        text.push(char::from(b'0' + (two_digits / 10) as u8));
-        text.push(char::from(b'0' + (two_digits % 10) as u8));
-    };
-    let seconds = offset.seconds().unsigned_abs();
-    push(if offset.is_negative() { '-' } else { '+' }, seconds / 3600);
-    push(':', seconds / 60 % 60);
-    if !seconds.is_multiple_of(60) {
-        push(':', seconds % 60);
-    }
+    DateTimePrinter::new().precision(Some(decimals)).datetime_to_string(&local) + &offset::format(offset)
 }

@@ -13,10 +13,10 @@ use jiff::{
     civil::{Date, DateTime},
 };
 
+use self::readings::Readings;
 pub use self::time::hour_and_minute;
 use self::{day::Days, parts::Parts, time::TimeOfDay};
-pub(super) use self::{readings::Readings, time::strict_offset as offset};
-use super::{Database, Error, Zone, calendar, unreadable, zone::offset_text};
+use super::{Database, Error, Zone, calendar, offset, unreadable};
 use crate::text::excerpt;
 
 /// Not counting white space. It also bounds how deeply days can be chained.
@@ -157,7 +157,7 @@ impl Reader<'_> {
                 && stated.is_local
                 && named.offset(at) != stated.offset
             {
-                let [stated, actual] = [stated.offset, named.offset(at)].map(offset_text);
+                let [stated, actual] = [stated.offset, named.offset(at)].map(offset::format);
                 let name = named.in_words();
                 return Err(unreadable!(
                     "has the offset {stated}, but {name} is at {actual} then. Leave one of them out"
@@ -183,7 +183,7 @@ impl Moment {
         let local = offset.to_datetime(at);
         match self.form {
             Form::IsoDate | Form::OtherDay => format!("\"{}\"", local.date()),
-            Form::TimeAlone | Form::Whole => format!("\"{local}{}\"", offset_text(offset)),
+            Form::TimeAlone | Form::Whole => format!("\"{local}{}\"", offset::format(offset)),
         }
     }
 }

@@ -122,13 +122,6 @@ fn sign(text: &mut Cursor) -> Option<i32> {
     text.expect("+").map(|()| 1).or_else(|| text.expect("-").map(|()| -1))
 }
 
-/// A zone argument's form of an offset: `+HH:MM`, with seconds if it has any.
-pub fn strict_offset(text: &str) -> Option<Offset> {
-    let mut text = Cursor(text);
-    let (sign, digits) = (sign(&mut text)?, Digits::read(&mut text, false)?);
-    digits.offset(sign).filter(|_| text.0.is_empty() && digits.hour.len() == 2 && digits.minute.is_some())
-}
-
 /// `HH:MM` or `H:MM`, and nothing else.
 pub fn hour_and_minute(text: &str) -> Result<Time, Error> {
     let mut text = Cursor(text);
