@@ -81,10 +81,10 @@ fn argument(name: &str, required: bool, property: Property) -> TokenStream {
         _ => panic!("argument {name}: the server checks only strings, integers and arrays of strings"),
     };
     let default = option(match property.launch_default {
-        Some(LaunchDefault::LocalZone) => Some(quote!(Preset::LocalZone)),
-        None => property.default.map(|integer| quote!(Preset::Integer(#integer))),
+        Some(LaunchDefault::LocalZone) => Some(quote!(DefaultValue::LocalZone)),
+        None => property.default.map(|integer| quote!(DefaultValue::Integer(#integer))),
     });
-    let (refuses_empty, admits_zero) = (property.empty.is_some(), property.zero.is_some());
+    let (refuses_empty, allows_zero) = (property.empty.is_some(), property.zero.is_some());
     let other_spelling = option(property.other_spelling);
     let Property { description, examples, .. } = property;
     quote! {
@@ -94,7 +94,7 @@ fn argument(name: &str, required: bool, property: Property) -> TokenStream {
             default: #default,
             refuses_empty: #refuses_empty,
             other_spelling: #other_spelling,
-            admits_zero: #admits_zero,
+            allows_zero: #allows_zero,
             kind: #kind,
             examples: &[#(#examples),*],
             description: #description,

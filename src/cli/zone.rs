@@ -19,7 +19,7 @@ impl LocalZone {
     pub fn load(&self) -> Result<(Database, Zone), String> {
         let zones = Database::newest();
         let variable = env::var_os("LOCAL_TIMEZONE").filter(|name| !name.is_empty());
-        let named = |source, name: &str| zones.get(name).ok_or_else(|| Database::refusal(name, source));
+        let named = |source, name: &str| zones.get(name).ok_or_else(|| Database::invalid_zone_message(name, source));
         let zone = match (&self.local_timezone, variable) {
             (Some(name), _) => named("--local-timezone", name)?,
             (None, Some(name)) => named("LOCAL_TIMEZONE", &name.to_string_lossy())?,

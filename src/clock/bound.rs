@@ -1,4 +1,4 @@
-//! A timer's bound, written as a moment or a duration, as the real time that is left until it.
+//! Turns a timer's bound, written as a moment or a duration, into the time that is left until it.
 
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub fn time_until(text: &str, zones: &Database, zone: &Zone, now: Timestamp) -> 
         };
         return Err(unreadable!("has passed. It is now {}. {advice}", zone.datetime(now)?));
     };
-    let readings = if moment.needs_every_reading { &moment.readings } else { &ahead };
+    let readings = if moment.keeps_past_readings { &moment.readings } else { &ahead };
     let at = readings.only(|at| moment.quote(at) + if at > now { "" } else { ", which has passed" })?;
     if moment.lacks_year && zone.date(at)? > zone.date(now)?.saturating_add(MONTHS_WITHOUT_YEAR.months()) {
         return Err(unreadable!(

@@ -10,7 +10,7 @@ pub fn is_flagged(rules: &TimeZone, at: Timestamp) -> bool {
     rules.to_offset_info(at).dst().is_dst()
 }
 
-/// For data of either form.
+/// Whether clocks are set forward, whichever of the two forms the data has.
 pub fn is_forward(rules: &TimeZone, at: Timestamp) -> bool {
     if is_flagged(rules, at) {
         return !is_backward_dst(rules, at);

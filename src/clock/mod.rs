@@ -22,7 +22,7 @@ pub use zone::{Zone, time_difference};
 
 use jiff::civil::DateTime;
 
-/// Why a value gives no time. The caller knows the argument and the value, and puts them in front.
+/// Why a value cannot be used. Each message is the end of a sentence: the caller puts the argument and its value first.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     /// What is wrong with this text, and what would work.

@@ -39,7 +39,7 @@ impl Schedule {
             return Err(unreadable!("is too long. A schedule has at most {MAX_BYTES} bytes"));
         }
         let text = text.trim().to_ascii_lowercase();
-        let fields: Vec<&str> = spelled_out(&text)?.split_whitespace().collect();
+        let fields: Vec<&str> = expand_nickname(&text)?.split_whitespace().collect();
         let [minutes, hours, days, months, weekdays] = fields[..] else {
             let advice = match fields.len() {
                 6 | 7 => {
@@ -144,7 +144,7 @@ fn repeated(date: Date) -> String {
     format!("On {date} a clock change repeats its time, and it fires once, the first time.")
 }
 
-fn spelled_out(text: &str) -> Result<&str, Error> {
+fn expand_nickname(text: &str) -> Result<&str, Error> {
     Ok(match text {
         "@hourly" => "0 * * * *",
         "@daily" | "@midnight" => "0 0 * * *",
@@ -161,7 +161,7 @@ fn spelled_out(text: &str) -> Result<&str, Error> {
 struct Field {
     /// A bit for each value.
     values: u64,
-    /// Cron goes by this, and not by whether every value is in.
+    /// Cron's rules for day fields and clock changes test this, and not whether the field has every value.
     starts_with_star: bool,
 }
 

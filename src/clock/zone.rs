@@ -121,7 +121,7 @@ impl Zone {
         }
     }
 
-    /// jiff calls the fixed offset +00:00 "UTC".
+    /// The IANA name. A fixed offset has none, although jiff calls +00:00 "UTC".
     pub(super) fn key(&self) -> Option<&str> {
         self.rules.iana_name().filter(|_| self.source != Source::Offset)
     }

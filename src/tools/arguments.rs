@@ -1,5 +1,5 @@
-//! Checks a call's arguments against the rules of its schema, words the errors, and leaves only what the generated
-//! types can read.
+//! Checks a call's arguments against the tool's schema, with an error message for each rule. What is left afterwards
+//! can be deserialized into the generated types.
 
 use serde_json::value::RawValue;
 
@@ -12,10 +12,10 @@ use crate::{
     text::excerpt,
 };
 
-/// Hosts add these to calls, and names that start with `_`. The model cannot leave them out.
+/// Arguments that hosts add to calls, so the model cannot leave them out. Names that start with `_` count too.
 const ADDED_BY_HOSTS: [&str; 2] = ["wait_for_previous", "toolCallId"];
 
-/// A tool's own argument is never `ignored`: that would answer another question.
+/// `ignored` never drops one of the tool's own arguments, since the answer would then be to a different question.
 pub fn check(known: &[Argument], ignored: &[String], mut given: JsonObject) -> Result<JsonObject, ToolError> {
     let is_known = |name: &str| known.iter().any(|argument| argument.name == name);
     let is_added = |name: &String| name.starts_with('_') || ADDED_BY_HOSTS.contains(&&**name) || ignored.contains(name);
@@ -29,7 +29,7 @@ pub fn check(known: &[Argument], ignored: &[String], mut given: JsonObject) -> R
             excerpt(unknown)
         )));
     }
-    for Argument { name, required, refuses_empty, other_spelling, admits_zero, kind, .. } in known {
+    for Argument { name, required, refuses_empty, other_spelling, allows_zero, kind, .. } in known {
         let has_value = |name| given.get(name).is_some_and(|value| !matches!(value.get(), "\"\"" | "null"));
         let refuses_empty = *refuses_empty && !other_spelling.is_some_and(has_value);
         let Some(value) = given.get_mut(*name) else {
@@ -42,8 +42,8 @@ pub fn check(known: &[Argument], ignored: &[String], mut given: JsonObject) -> R
             "\"\"" if refuses_empty => return Err(ToolError::missing(name)),
             "\"\"" | "null" if *required => return Err(ToolError::missing(name)),
             "\"\"" | "null" => _ = given.remove(*name),
-            json if *admits_zero && json::integer(json) == Some(0) => *value = json::payload(&0),
-            _ => kind.admit(value).ok_or_else(|| {
+            json if *allows_zero && json::integer(json) == Some(0) => *value = json::payload(&0),
+            _ => kind.validate(value).ok_or_else(|| {
                 ToolError(format!("Invalid {name}: {}. It must be {}.", excerpt(value.get()), kind.expected()))
             })?,
         }
@@ -53,7 +53,7 @@ pub fn check(known: &[Argument], ignored: &[String], mut given: JsonObject) -> R
 
 impl Kind {
     /// Also rewrites an integer such as `1800.0` to its plain form.
-    fn admit(&self, value: &mut Box<RawValue>) -> Option<()> {
+    fn validate(&self, value: &mut Box<RawValue>) -> Option<()> {
         let json = value.get();
         let fits = match *self {
             Kind::String { max_length: None } => json.starts_with('"'),

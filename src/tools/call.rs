@@ -26,7 +26,7 @@ impl Call<'_> {
     /// The zone that an argument names, or else the local one.
     pub fn zone(&self, argument: &str, name: Option<&str>) -> Result<Zone, ToolError> {
         let Some(name) = name else { return Ok(self.local_zone.clone()) };
-        self.zones.get(name).ok_or_else(|| ToolError(Database::refusal(name, argument)))
+        self.zones.get(name).ok_or_else(|| ToolError(Database::invalid_zone_message(name, argument)))
     }
 
     pub fn reader<'a>(&'a self, zone: &'a Zone) -> Reader<'a> {
@@ -35,18 +35,18 @@ impl Call<'_> {
 
     /// The instant that an argument names, or else the present.
     pub fn moment(&self, argument: &str, text: Option<&str>, zone: &Zone) -> Result<Timestamp, ToolError> {
-        text.map_or(Ok(self.wall), |text| self.reader(zone).instant(text).blame(argument, text))
+        text.map_or(Ok(self.wall), |text| self.reader(zone).instant(text).for_argument(argument, text))
     }
 
     /// The zone that a moment names in brackets, with the instant that it gave.
-    pub fn named_in(&self, text: &Option<String>, at: Timestamp) -> Option<(Zone, Timestamp)> {
+    pub fn zone_named_in(&self, text: &Option<String>, at: Timestamp) -> Option<(Zone, Timestamp)> {
         Some((self.reader(self.local_zone).zone_in(text.as_ref()?)?, at))
     }
 
-    /// A result's `note`, for each zone that is likely not the one meant at the instant beside it.
-    pub fn doubts(&self, uses: impl IntoIterator<Item = (impl Borrow<Zone>, Timestamp)>) -> Option<String> {
-        let doubts = uses.into_iter().filter_map(|(zone, at)| self.zones.doubt(zone.borrow(), at));
-        doubts.reduce(|all, one| if all.contains(&one) { all } else { format!("{all} {one}") })
+    /// The text for a result's `note`, if any of these zones is likely a mistake at the instant when it is used.
+    pub fn zone_warnings(&self, uses: impl IntoIterator<Item = (impl Borrow<Zone>, Timestamp)>) -> Option<String> {
+        let warnings = uses.into_iter().filter_map(|(zone, at)| self.zones.zone_warning(zone.borrow(), at));
+        warnings.reduce(|all, one| if all.contains(&one) { all } else { format!("{all} {one}") })
     }
 }
 
@@ -75,20 +75,20 @@ impl From<timer::Error> for ToolError {
     }
 }
 
-/// For an error that no one argument caused.
+/// For an error that cannot be traced to a single argument.
 impl From<clock::Error> for ToolError {
     fn from(error: clock::Error) -> ToolError {
         ToolError(format!("This time, in this timezone, {error}."))
     }
 }
 
-pub trait Blame<T> {
+pub trait ArgumentContext<T> {
     /// Names the argument and the value that an error is about.
-    fn blame(self, argument: &str, value: &str) -> Result<T, ToolError>;
+    fn for_argument(self, argument: &str, value: &str) -> Result<T, ToolError>;
 }
 
-impl<T> Blame<T> for Result<T, clock::Error> {
-    fn blame(self, argument: &str, value: &str) -> Result<T, ToolError> {
+impl<T> ArgumentContext<T> for Result<T, clock::Error> {
+    fn for_argument(self, argument: &str, value: &str) -> Result<T, ToolError> {
         self.map_err(|error| ToolError(format!("Invalid {argument}: \"{}\" {error}.", excerpt(value))))
     }
 }

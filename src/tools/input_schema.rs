@@ -12,16 +12,16 @@ pub struct Argument {
     #[serde(skip)]
     pub required: bool,
     #[serde(skip)]
-    pub default: Option<Preset>,
+    pub default: Option<DefaultValue>,
     /// Whether `""` is an error, although the argument is optional.
     #[serde(skip)]
     pub refuses_empty: bool,
-    /// With a value under this name, `""` is no error after all.
+    /// Another name for this argument. If that one has a value, `""` is allowed here.
     #[serde(skip)]
     pub other_spelling: Option<&'static str>,
     /// Whether 0 reaches the tool although it is below the minimum, since some models fill every argument.
     #[serde(skip)]
-    pub admits_zero: bool,
+    pub allows_zero: bool,
     #[serde(flatten)]
     pub kind: Kind,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -49,9 +49,9 @@ pub enum Kind {
     },
 }
 
-pub enum Preset {
+pub enum DefaultValue {
     Integer(i64),
-    /// Known only at launch, and not declared if it has no name.
+    /// The local zone, which is known only at launch. It is not declared if it has no name.
     LocalZone,
 }
 
@@ -82,9 +82,9 @@ struct Property<'a> {
 
 impl<'a> Property<'a> {
     fn new(argument: &'a Argument, local_zone: Option<&str>) -> Property<'a> {
-        let default = argument.default.as_ref().and_then(|preset| match *preset {
-            Preset::Integer(integer) => Some(integer.into()),
-            Preset::LocalZone => local_zone.map(Value::from),
+        let default = argument.default.as_ref().and_then(|default| match *default {
+            DefaultValue::Integer(integer) => Some(integer.into()),
+            DefaultValue::LocalZone => local_zone.map(Value::from),
         });
         Property { argument, default }
     }

@@ -1,4 +1,5 @@
-//! The tools: arguments to domain calls, and back. `build.rs` makes their table from `schema/tools/`.
+//! The tools. Each turns its arguments into calls of `clock` or `timer`, and builds a result from their answers.
+//! `build.rs` generates the table of tools from `schema/tools/`.
 
 mod arguments;
 mod call;

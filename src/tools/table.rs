@@ -1,4 +1,4 @@
-//! The generated tool table, the shapes that it fills, and a choice among its tools.
+//! The generated table of tools, the types of its entries, and the selection that `--tools` makes from it.
 
 use std::str::FromStr;
 
@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     call::{Call, ToolError},
-    input_schema::{Argument, Kind, Preset},
+    input_schema::{Argument, DefaultValue, Kind},
 };
 use crate::{
     json::{self, JsonObject, ToolOutput},
@@ -28,7 +28,7 @@ pub struct Entry {
     pub run: fn(Call, &JsonObject) -> Result<ToolOutput, ToolError>,
 }
 
-/// Served when all tools of `with` are offered, and none of `without`.
+/// A sentence of the server's instructions. It is served when all tools of `with` are offered, and none of `without`.
 pub struct Sentence {
     pub text: &'static str,
     pub with: &'static [&'static str],

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::{
-    call::{Blame, Call, ToolError},
+    call::{ArgumentContext, Call, ToolError},
     table::TimerTools,
 };
 use crate::{
@@ -53,10 +53,10 @@ impl TimerTools for Call<'_> {
 }
 
 /// A bound's two arguments: seconds, or a moment.
-type Forms = (Option<u64>, Option<String>);
+type BoundArguments = (Option<u64>, Option<String>);
 
 impl Call<'_> {
-    fn bounds(&self, min: Forms, max: Forms, timezone: Option<String>) -> Result<Bounds, ToolError> {
+    fn bounds(&self, min: BoundArguments, max: BoundArguments, timezone: Option<String>) -> Result<Bounds, ToolError> {
         let zone = self.zone("timezone", timezone.as_deref())?;
         let has_zero =
             [(min.0, "min_seconds"), (max.0, "max_seconds")].into_iter().find(|(seconds, _)| *seconds == Some(0));
@@ -73,7 +73,7 @@ impl Call<'_> {
 
     fn bound(
         &self,
-        (seconds, moment): Forms,
+        (seconds, moment): BoundArguments,
         [in_seconds, as_moment]: [&str; 2],
         zone: &Zone,
     ) -> Result<Option<Bound>, ToolError> {
@@ -81,7 +81,7 @@ impl Call<'_> {
             (Some(_), Some(_)) => Err(ToolError::not_both(in_seconds, as_moment)),
             (seconds, None) => Ok(seconds.map(|seconds| Bound::FromStart { seconds })),
             (None, Some(text)) => {
-                let left = clock::time_until(&text, self.zones, zone, self.wall).blame(as_moment, &text)?;
+                let left = clock::time_until(&text, self.zones, zone, self.wall).for_argument(as_moment, &text)?;
                 Ok(Some(Bound::FromNow(left)))
             }
         }

@@ -18,22 +18,22 @@ pub struct Days {
     pub readings: Readings<Date>,
     pub lacks_year: bool,
     /// `03/04/2027`.
-    pub is_order_in_doubt: bool,
+    pub has_ambiguous_order: bool,
 }
 
 impl Days {
     pub fn one(date: Date) -> Days {
-        Days { readings: Readings::one(date), lacks_year: false, is_order_in_doubt: false }
+        Days { readings: Readings::one(date), lacks_year: false, has_ambiguous_order: false }
     }
 
     /// With `looks_back`, a bare weekday can also be the last one.
     pub fn read(tokens: &[Token], today: Date, looks_back: bool) -> Result<Days, Error> {
-        let mut grammar = Grammar { today, looks_back, lacks_year: false, is_order_in_doubt: false };
+        let mut grammar = Grammar { today, looks_back, lacks_year: false, has_ambiguous_order: false };
         let readings = grammar.day(tokens)?;
         if readings.values().any(|date| date.year() < 1) {
             return Err(Error::OutOfRange);
         }
-        Ok(Days { readings, lacks_year: grammar.lacks_year, is_order_in_doubt: grammar.is_order_in_doubt })
+        Ok(Days { readings, lacks_year: grammar.lacks_year, has_ambiguous_order: grammar.has_ambiguous_order })
     }
 }
 
@@ -41,7 +41,7 @@ struct Grammar {
     today: Date,
     looks_back: bool,
     lacks_year: bool,
-    is_order_in_doubt: bool,
+    has_ambiguous_order: bool,
 }
 
 /// Which day of a month. -1 is the last.
@@ -150,7 +150,7 @@ impl Grammar {
                 "names more than one day. Say which, like first day of next month, friday next week or 10 March 2027"
             )),
             [Ordinal(_)] => Err(unreadable!("names no month. Write it like 15th of this month, or 15 March 2027")),
-            [.., Number(number, ..=2)] | [Number(number, ..=2), Near(_) | Weekday(_)] => Err(lone(number)),
+            [.., Number(number, ..=2)] | [Number(number, ..=2), Near(_) | Weekday(_)] => Err(stray_number(number)),
             _ => Err(no_day()),
         }
     }
@@ -160,7 +160,7 @@ impl Grammar {
         let orders = Readings::of(orders);
         // With no number that can be a month, either order gives the error.
         let orders = orders.keep(|(_, month)| month <= 12).unwrap_or(orders);
-        self.is_order_in_doubt |= orders.values().count() > 1;
+        self.has_ambiguous_order |= orders.values().count() > 1;
         orders.expand(|(day, month)| self.year(year, month, Nth::Day(day)))
     }
 
@@ -197,7 +197,7 @@ impl Grammar {
             [Number(_, 2)] => {
                 Err(unreadable!("has a two-digit year, which leaves the century open. Write all four digits"))
             }
-            [.., Number(number, ..=2)] => Err(lone(number)),
+            [.., Number(number, ..=2)] => Err(stray_number(number)),
             _ => Err(no_day()),
         }
     }
@@ -218,7 +218,7 @@ impl Nth {
     }
 }
 
-fn lone(number: i16) -> Error {
+fn stray_number(number: i16) -> Error {
     unreadable!("has a {number} that fits nowhere. An hour needs am, pm or minutes, like 9pm or 21:00")
 }
 

@@ -38,9 +38,9 @@ pub(super) struct Moment {
     pub zone: Zone,
     pub form: Form,
     pub lacks_year: bool,
-    /// Whether the doubt is one that the present does not settle: the order of day and month, or a repeated hour that
-    /// has begun.
-    pub needs_every_reading: bool,
+    /// Whether a deadline stays ambiguous even if only one reading lies ahead. That is so for the order of day and
+    /// month, and during an hour that a clock change repeats.
+    pub keeps_past_readings: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,12 +64,12 @@ impl Reader<'_> {
 
     /// The zone that a text names in brackets.
     pub fn zone_in(self, text: &str) -> Option<Zone> {
-        self.zones.in_brackets(&Parts::of(&tidy(text).ok()?).ok()?.zone?).ok()
+        self.zones.in_brackets(&Parts::of(&normalize(text).ok()?).ok()?.zone?).ok()
     }
 
     /// A day with no time.
     pub fn date(self, text: &str) -> Result<Date, Error> {
-        let parts = Parts::of(&tidy(text)?)?;
+        let parts = Parts::of(&normalize(text)?)?;
         if parts.time.is_some() {
             return Err(unreadable!("has a time of day. Give the day alone, such as 2027-03-10 or tomorrow"));
         }
@@ -80,7 +80,7 @@ impl Reader<'_> {
         if let Some(at) = unix::read(text.trim()) {
             return self.exactly(at?);
         }
-        let text = tidy(text)?;
+        let text = normalize(text)?;
         match self.counted_from_now(&text) {
             Some(at) => self.exactly(at?),
             None => self.on_calendar(&Parts::of(&text)?, looks_back),
@@ -89,7 +89,7 @@ impl Reader<'_> {
 
     fn exactly(self, at: Timestamp) -> Result<Moment, Error> {
         let (readings, zone) = (Readings::one(self.zone.in_range(at)?), self.zone.clone());
-        Ok(Moment { readings, zone, form: Form::Whole, lacks_year: false, needs_every_reading: false })
+        Ok(Moment { readings, zone, form: Form::Whole, lacks_year: false, keeps_past_readings: false })
     }
 
     /// `now`, `in 90 minutes`, `an hour ago`.
@@ -132,7 +132,7 @@ impl Reader<'_> {
             }
         };
 
-        let mut needs_every_reading = days.is_order_in_doubt;
+        let mut keeps_past_readings = days.has_ambiguous_order;
         let readings = days.readings.expand(|date| {
             let end = || zone.start_of(date.tomorrow()?);
             Ok(match parts.time {
@@ -144,7 +144,7 @@ impl Reader<'_> {
                 Some(TimeOfDay::At(time)) => match zone.occurrences(DateTime::from_parts(date, time))? {
                     (only, None) => Readings::one(only),
                     (first, Some(second)) => {
-                        needs_every_reading |= (first..second).contains(&self.now);
+                        keeps_past_readings |= (first..second).contains(&self.now);
                         Readings::of([(first, "before the clocks go back"), (second, "after the clocks go back")])
                     }
                 },
@@ -164,7 +164,7 @@ impl Reader<'_> {
                 ));
             }
         }
-        Ok(Moment { readings, zone, form, lacks_year: days.lacks_year, needs_every_reading })
+        Ok(Moment { readings, zone, form, lacks_year: days.lacks_year, keeps_past_readings })
     }
 
     fn today(self, zone: &Zone) -> Date {
@@ -177,7 +177,7 @@ impl Moment {
         self.readings.only(|at| self.quote(at))
     }
 
-    /// One of the readings, as a text that has no other.
+    /// Writes one of the readings as a quoted text that is not ambiguous.
     pub fn quote(&self, at: Timestamp) -> String {
         let offset = self.zone.offset(at);
         let local = offset.to_datetime(at);
@@ -197,7 +197,7 @@ pub fn instant(text: &str) -> Option<Timestamp> {
 }
 
 /// With single spaces and plain minus signs, and without the brackets that a web server's log puts around it.
-fn tidy(text: &str) -> Result<String, Error> {
+fn normalize(text: &str) -> Result<String, Error> {
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}');
     if text.chars().filter(|&c| !is_space(c)).nth(MAX_CHARS).is_some() {
         return Err(unreadable!("is too long. A moment has at most {MAX_CHARS} characters"));

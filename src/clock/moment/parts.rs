@@ -42,8 +42,8 @@ impl Parts {
     pub fn of(text: &str) -> Result<Parts, Error> {
         let (mut parts, mut text) = (Parts::default(), Cursor(text));
         while !text.0.is_empty() {
-            let is_apart = !text.take_while(|c| c == ' ' || c == ',').is_empty();
-            if !(parts.read_time(&mut text, is_apart)? || parts.read_zone(&mut text, is_apart)?) {
+            let follows_space = !text.take_while(|c| c == ' ' || c == ',').is_empty();
+            if !(parts.read_time(&mut text, follows_space)? || parts.read_zone(&mut text, follows_space)?) {
                 parts.read_day(&mut text)?;
             }
         }
@@ -58,12 +58,12 @@ impl Parts {
         matches!(self.day[..], [Number(_, 4), Mark('-'), Number(_, 2), Mark('-'), Number(_, 2)])
     }
 
-    fn read_time(&mut self, text: &mut Cursor, is_apart: bool) -> Result<bool, Error> {
+    fn read_time(&mut self, text: &mut Cursor, follows_space: bool) -> Result<bool, Error> {
         let from_here = text.0;
         let found = text.attempt(|text| {
             // ISO 8601 puts a T between date and time, and Apache a colon.
             let follows_t = matches!(self.day.last(), Some(Number(..))) && text.eat("t");
-            if !is_apart && matches!(self.day.last(), Some(Number(_, 4))) {
+            if !follows_space && matches!(self.day.last(), Some(Number(_, 4))) {
                 text.eat(":");
             }
             time::time_of_day(text, follows_t)
@@ -111,7 +111,7 @@ impl Parts {
     }
 
     /// An offset, a zone in brackets, or what programs print after an offset.
-    fn read_zone(&mut self, text: &mut Cursor, is_apart: bool) -> Result<bool, Error> {
+    fn read_zone(&mut self, text: &mut Cursor, follows_space: bool) -> Result<bool, Error> {
         if self.time.is_none() {
             let is_zone = text.0.starts_with('[') || Cursor(text.0).word(&["z", "utc", "gmt"]).is_some();
             let misplaced = || unreadable!("has a zone with no time before it. Write it like 2027-03-10 09:00 UTC");
@@ -126,7 +126,7 @@ impl Parts {
             return Ok(true);
         }
         let follows_digits = self.offset.is_some_and(|stated| stated.has_digits);
-        Ok((is_apart && self.read_offset(text)?) || (follows_digits && text.attempt(remark).is_some()))
+        Ok((follows_space && self.read_offset(text)?) || (follows_digits && text.attempt(skip_zone_comment).is_some()))
     }
 
     fn read_day(&mut self, text: &mut Cursor) -> Result<(), Error> {
@@ -203,8 +203,8 @@ fn in_the_evening(time: Option<TimeOfDay>) -> Result<TimeOfDay, Error> {
     }
 }
 
-/// What adds nothing to an offset: `CET`, `(Central European Standard Time)`, or Go's monotonic `m=+0.25`.
-fn remark(text: &mut Cursor) -> Option<()> {
+/// Skips what programs print after an offset: `CET`, `(Central European Standard Time)`, or Go's monotonic `m=+0.25`.
+fn skip_zone_comment(text: &mut Cursor) -> Option<()> {
     if text.eat("m=") {
         text.take_while(|c| "+-.0123456789".contains(c));
         return Some(());

@@ -2,7 +2,7 @@
 
 use crate::clock::Error;
 
-/// Different values, each with the words that tell it from the others.
+/// Distinct values, each with a label that tells it from the others.
 pub struct Readings<T>(Vec<(T, String)>);
 
 impl<T: Copy + PartialEq> Readings<T> {
@@ -12,14 +12,14 @@ impl<T: Copy + PartialEq> Readings<T> {
 
     pub fn of(readings: impl IntoIterator<Item = (T, impl Into<String>)>) -> Readings<T> {
         let mut distinct: Vec<(T, String)> = Vec::new();
-        for (value, gloss) in readings {
+        for (value, label) in readings {
             if distinct.iter().all(|(earlier, _)| *earlier != value) {
-                distinct.push((value, gloss.into()));
+                distinct.push((value, label.into()));
             }
         }
-        // Readings that agree need no telling apart.
-        if let [(_, gloss)] = &mut distinct[..] {
-            gloss.clear();
+        // A single reading needs no label.
+        if let [(_, label)] = &mut distinct[..] {
+            label.clear();
         }
         Readings(distinct)
     }
@@ -28,13 +28,13 @@ impl<T: Copy + PartialEq> Readings<T> {
         self.0.iter().map(|(value, _)| *value)
     }
 
-    /// Those that pass, unless that leaves none.
+    /// The readings that pass the test, or `None` if none does.
     pub fn keep(&self, passes: impl Fn(T) -> bool) -> Option<Readings<T>> {
         let kept = Readings::of(self.0.iter().filter(|(value, _)| passes(*value)).cloned());
         (!kept.0.is_empty()).then_some(kept)
     }
 
-    /// Every reading of every reading. If one fails, all do: the text may have meant that one.
+    /// Like `flat_map`. If one reading fails, the whole text fails, since it may have meant that one.
     pub fn expand<U: Copy + PartialEq>(
         self,
         mut read: impl FnMut(T) -> Result<Readings<U>, Error>,
@@ -54,7 +54,7 @@ impl<T: Copy + PartialEq> Readings<T> {
         match &self.0[..] {
             [(only, _)] => Ok(*only),
             all => {
-                Err(Error::Ambiguous(all.iter().map(|(value, gloss)| format!("{} ({gloss})", quote(*value))).collect()))
+                Err(Error::Ambiguous(all.iter().map(|(value, label)| format!("{} ({label})", quote(*value))).collect()))
             }
         }
     }
