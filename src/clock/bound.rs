@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::{Timestamp, ToSpan};
+use jiff::{SignedDuration, Timestamp, ToSpan};
 
 use super::{
     Database, Error, Zone, calendar,
@@ -13,6 +13,8 @@ use crate::text::excerpt;
 
 /// How far ahead a deadline with no year may lie, so that one just missed does not become next year's.
 const MONTHS_WITHOUT_YEAR: i32 = 6;
+/// A time alone that passed longer ago than this means tomorrow's. One that passed since is more likely a mistake.
+const RECENT_PAST: SignedDuration = SignedDuration::from_hours(6);
 
 /// The time left until a deadline such as `21:00` or `tomorrow 9am`. Never zero.
 pub fn time_until(text: &str, zones: &Database, zone: &Zone, now: Timestamp) -> Result<Duration, Error> {
@@ -25,7 +27,12 @@ pub fn time_until(text: &str, zones: &Database, zone: &Zone, now: Timestamp) -> 
         ));
     }
     let Some(ahead) = moment.readings.keep(|at| at > now) else {
+        let passed_long_ago = moment.readings.values().all(|at| now.duration_since(at) > RECENT_PAST);
         let advice = match moment.form {
+            Form::TimeAlone if moment.may_be_pm => {
+                format!("If the afternoon is meant, add pm. If tomorrow is meant, send \"tomorrow {}\"", written())
+            }
+            Form::TimeAlone if passed_long_ago => return time_until(&format!("tomorrow {text}"), zones, zone, now),
             Form::TimeAlone => format!("If tomorrow is meant, send \"tomorrow {}\"", written()),
             _ => "Give a later moment".into(),
         };

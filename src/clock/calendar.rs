@@ -1,43 +1,21 @@
 //! Durations on the calendar: adding one, and finding the one between two instants.
 
 use jiff::{
-    SignedDuration, Span, Timestamp, Unit,
+    Span, Timestamp, Unit,
     fmt::friendly::{Designator, Direction, FractionalUnit, Spacing, SpanPrinter},
 };
 
-use super::{Error, Zone, unreadable};
+use super::{Error, Zone, duration};
 
 /// Adds a duration in ISO 8601 or in words. Days and larger units keep the time of day; the rest is elapsed time.
 pub fn add(start: Timestamp, duration: &str, zone: &Zone) -> Result<Timestamp, Error> {
-    let span = parse(duration)?;
-    let on_calendar = span.hours(0).minutes(0).seconds(0).milliseconds(0).microseconds(0).nanoseconds(0);
-    let elapsed = SignedDuration::try_from(span.years(0).months(0).weeks(0).days(0))?;
-    let date = zone.date(start)?.checked_add(on_calendar)?;
-    zone.in_range(zone.same_time_on(date, start)?.checked_add(elapsed)?)
+    add_span(start, duration::parse(duration)?, zone)
 }
 
-/// Refuses what jiff would read in one way, and the writer may have meant in another.
-fn parse(duration: &str) -> Result<Span, Error> {
-    let has_comma_in_number =
-        duration.as_bytes().windows(3).any(|it| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit());
-    if has_comma_in_number {
-        return Err(unreadable!(
-            "is ambiguous: a comma in a number can mark thousands or a fraction. Write 1440 or 1.5"
-        ));
-    }
-    let units: Vec<&str> = duration.split(|c: char| !c.is_ascii_alphabetic()).filter(|unit| !unit.is_empty()).collect();
-    let is_iso = units.first().is_some_and(|first| first.starts_with(['P', 'p']));
-    let follows_years = units.windows(2).any(|pair| pair[0].starts_with(['Y', 'y']) && pair[1] == "m");
-    if !is_iso && (follows_years || units.contains(&"M")) {
-        return Err(unreadable!("is ambiguous: that m can mean months or minutes. Write the word, or use P1M or PT1M"));
-    }
-    duration
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_ascii_lowercase()
-        .parse()
-        .map_err(|_| Error::NotADuration)
+pub fn add_span(start: Timestamp, span: Span, zone: &Zone) -> Result<Timestamp, Error> {
+    let (on_calendar, elapsed) = duration::split(span)?;
+    let date = zone.date(start)?.checked_add(on_calendar)?;
+    zone.in_range(zone.same_time_on(date, start)?.checked_add(elapsed)?)
 }
 
 /// The duration that [`add`] takes from `start` to `end`: in whole seconds, or in milliseconds if it is under one.

@@ -5,6 +5,7 @@ mod business;
 mod calendar;
 mod database;
 mod dst;
+mod duration;
 mod local;
 pub mod moment;
 mod names;

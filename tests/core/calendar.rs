@@ -69,6 +69,32 @@ fn days_keep_the_time_of_day_and_hours_are_elapsed() {
 }
 
 #[test]
+fn a_duration_can_be_written_in_words() {
+    for (words, minutes) in [
+        ("an hour", 60),
+        ("half an hour", 30),
+        ("a half hour", 30),
+        ("Two Hours", 120),
+        ("1h30", 90),
+        ("an hour and a half", 90),
+        ("two and a half hours", 150),
+        ("a quarter of an hour", 15),
+        ("three quarters of an hour", 45),
+        ("forty-five minutes", 45),
+        ("1 hour and twenty five minutes", 85),
+        ("a fortnight", 14 * 24 * 60),
+    ] {
+        let mut client = Client::new();
+        let expected = 1798218000 + minutes * 60;
+        assert_eq!(client.call("calculate_time", json!({"add": words}))["unix_seconds"], expected, "{words}");
+        assert_eq!(client.call("calculate_time", json!({"start": format!("in {words}")}))["unix_seconds"], expected);
+    }
+    for words in ["1h5", "1h75", "half", "a quarter", "two three hours", "an hour and"] {
+        Client::new().refuses("calculate_time", json!({"add": words}), &["Invalid add"]);
+    }
+}
+
+#[test]
 fn the_evening_when_nuuk_kept_its_clocks_occurs_once() {
     let (mut client, evening) = (Client::new(), "2023-10-28T23:00:00-02:00");
     let converted =

@@ -228,7 +228,6 @@ fn an_error_says_what_is_wrong_with_this_text() {
         ("9:00 tonight", "no evening time"),
         ("Dec 26 at 1700", "with a colon"),
         ("tomorrow 8:00 UTC+1 at night", "has \"night\""),
-        ("in half an hour", "\"half an hour\""),
         ("9:00 to 10:00", "has \"to\""),
         ("9am 10am", "two times"),
         ("tomorrow UTC", "no time before it"),
@@ -254,6 +253,9 @@ fn a_bound_drops_the_readings_that_have_passed() {
     for (text, seconds) in [
         ("9 PM", 4 * HOUR),
         ("midnight", 7 * HOUR),
+        ("7am", 14 * HOUR),
+        ("05:00", 12 * HOUR),
+        ("10:59am", 18 * HOUR - 60),
         ("2026-12-26", 7 * HOUR),
         ("this monday 17:00", 72 * HOUR),
         ("Jan 1 17:00", 7 * 24 * HOUR),
@@ -262,7 +264,9 @@ fn a_bound_drops_the_readings_that_have_passed() {
         assert_eq!(Client::new().call("start_timer", json!({"until": text}))["min_seconds"], seconds, "{text}");
     }
     for (text, cause) in [
-        ("9am", "\"tomorrow 9am\""),
+        ("11am", "\"tomorrow 11am\""),
+        ("5:30", "add pm"),
+        ("10:30", "add pm"),
         ("friday 9am", "has passed"),
         ("now", "has passed"),
         ("last monday 9am", "has passed"),

@@ -16,7 +16,7 @@ use jiff::{
 use self::readings::Readings;
 pub use self::time::hour_and_minute;
 use self::{day::Days, parts::Parts, time::TimeOfDay};
-use super::{Database, Error, Zone, calendar, offset, unreadable};
+use super::{Database, Error, Zone, calendar, duration, offset, unreadable};
 use crate::text::excerpt;
 
 /// Not counting white space. It also bounds how deeply days can be chained.
@@ -38,6 +38,8 @@ pub(super) struct Moment {
     pub zone: Zone,
     pub form: Form,
     pub lacks_year: bool,
+    /// Whether the time, like `5:30`, may have been meant on a 12-hour clock.
+    pub may_be_pm: bool,
     /// Whether a deadline stays ambiguous even if only one reading lies ahead. That is so for the order of day and
     /// month, and during an hour that a clock change repeats.
     pub keeps_past_readings: bool,
@@ -89,7 +91,14 @@ impl Reader<'_> {
 
     fn exactly(self, at: Timestamp) -> Result<Moment, Error> {
         let (readings, zone) = (Readings::one(self.zone.in_range(at)?), self.zone.clone());
-        Ok(Moment { readings, zone, form: Form::Whole, lacks_year: false, keeps_past_readings: false })
+        Ok(Moment {
+            readings,
+            zone,
+            form: Form::Whole,
+            lacks_year: false,
+            may_be_pm: false,
+            keeps_past_readings: false,
+        })
     }
 
     /// `now`, `in 90 minutes`, `an hour ago`.
@@ -98,19 +107,18 @@ impl Reader<'_> {
         let words: Vec<&str> = lowercase.split(' ').collect();
         let (sign, skipped, duration) = match &words[..] {
             ["now"] => return Some(Ok(self.now)),
-            ["in", duration @ ..] => ("+", 1, duration),
-            [duration @ .., "from", "now"] => ("+", 0, duration),
-            [duration @ .., "ago"] => ("-", 0, duration),
+            ["in", duration @ ..] => (1, 1, duration),
+            [duration @ .., "from", "now"] => (1, 0, duration),
+            [duration @ .., "ago"] => (-1, 0, duration),
             _ => return None,
         };
         // From the text as it was written, since the case of an m matters.
-        let (written, words): (Vec<_>, Vec<_>) = (text.split(' ').skip(skipped).zip(duration))
-            .map(|(written, word)| (written, if ["a", "an"].contains(word) { "1" } else { written }))
-            .unzip();
-        let duration = words.join(" ");
+        let written: Vec<&str> = text.split(' ').skip(skipped).take(duration.len()).collect();
+        let duration = written.join(" ");
         // `in 3 days 09:00:00` may be a time on that day, or nine hours more.
-        let at = if duration.contains(':') { Err(Error::NotADuration) } else { Ok(format!("{sign}{duration}")) };
-        Some(at.and_then(|duration| calendar::add(self.now, &duration, self.zone)).map_err(|error| match error {
+        let at = if duration.contains(':') { Err(Error::NotADuration) } else { duration::parse(&duration) };
+        let at = at.and_then(|span| if span.is_negative() { Err(Error::NotADuration) } else { Ok(span * sign) });
+        Some(at.and_then(|span| calendar::add_span(self.now, span, self.zone)).map_err(|error| match error {
             Error::NotADuration => unreadable!(
                 "counts from now, but \"{}\" is no length of time. Write it like in 90 minutes or 3 days ago, with \
                  whole days and no time of day",
@@ -164,7 +172,14 @@ impl Reader<'_> {
                 ));
             }
         }
-        Ok(Moment { readings, zone, form, lacks_year: days.lacks_year, keeps_past_readings })
+        Ok(Moment {
+            readings,
+            zone,
+            form,
+            lacks_year: days.lacks_year,
+            may_be_pm: parts.may_be_pm,
+            keeps_past_readings,
+        })
     }
 
     fn today(self, zone: &Zone) -> Date {

@@ -16,6 +16,7 @@ use crate::{
 pub struct Parts {
     pub day: Vec<Token>,
     pub time: Option<TimeOfDay>,
+    pub may_be_pm: bool,
     pub offset: Option<StatedOffset>,
     /// From RFC 9557's brackets.
     pub zone: Option<String>,
@@ -76,6 +77,8 @@ impl Parts {
         let is_minus = Cursor(text.0).digits_after("-").is_some_and(|hours| hours.len() == 2);
         let written = &from_here[..from_here.len() - text.0.len()];
         let is_24_hour = written.ends_with(|c: char| c.is_ascii_digit());
+        let is_low_hour = matches!(time, TimeOfDay::At(time) if (1..=12).contains(&time.hour()));
+        self.may_be_pm = is_24_hour && is_low_hour && !written.starts_with('0');
         if self.read_offset(text)? && is_minus && (!is_24_hour || (!self.is_iso(written) && self.could_be_range())) {
             return Err(unreadable!(
                 "may be a range of times, or a time with an offset. Give one time, and write an offset like 9:00 UTC-10:00"

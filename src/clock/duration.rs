@@ -1,0 +1,68 @@
+//! Reads a duration in ISO 8601 or in words. jiff does the parsing, after we have turned words into digits.
+
+use jiff::{SignedDuration, Span};
+
+use super::{Error, names, unreadable};
+
+/// One duration, such as `P1M`, `3 days 4 hours`, `half an hour` or `1h30`.
+pub fn parse(text: &str) -> Result<Span, Error> {
+    refuse_ambiguous(text)?;
+    let text = names::numbers_in_digits(text).to_ascii_lowercase();
+    let words = text.split_whitespace().map(|word| if matches!(word, "a" | "an") { "1" } else { word });
+    with_minutes_unit(in_jiffs_words(&words.collect::<Vec<_>>())).parse().map_err(|_| Error::NotADuration)
+}
+
+/// The years, months, weeks and days of a span, and the rest of it as elapsed time.
+pub fn split(span: Span) -> Result<(Span, SignedDuration), Error> {
+    let on_calendar = span.hours(0).minutes(0).seconds(0).milliseconds(0).microseconds(0).nanoseconds(0);
+    Ok((on_calendar, SignedDuration::try_from(span.years(0).months(0).weeks(0).days(0))?))
+}
+
+/// Refuses what jiff would read in one way, and the writer may have meant in another.
+fn refuse_ambiguous(text: &str) -> Result<(), Error> {
+    if text.as_bytes().windows(3).any(|it| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit()) {
+        return Err(unreadable!(
+            "is ambiguous: a comma in a number can mark thousands or a fraction. Write 1440 or 1.5"
+        ));
+    }
+    let units: Vec<&str> = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|unit| !unit.is_empty()).collect();
+    let is_iso = units.first().is_some_and(|first| first.starts_with(['P', 'p']));
+    let follows_years = units.windows(2).any(|pair| pair[0].starts_with(['Y', 'y']) && pair[1] == "m");
+    if !is_iso && (follows_years || units.contains(&"M")) {
+        return Err(unreadable!("is ambiguous: that m can mean months or minutes. Write the word, or use P1M or PT1M"));
+    }
+    Ok(())
+}
+
+/// Rewrites halves, quarters and fortnights. "A" and "an" have become 1 by now.
+fn in_jiffs_words(mut words: &[&str]) -> String {
+    let is_number = |word: &str| word.parse::<i32>().is_ok();
+    let mut rewritten: Vec<String> = Vec::new();
+    loop {
+        let (word, rest) = match *words {
+            [] => return rewritten.join(" "),
+            [count, "and", "1", "half", ref rest @ ..] if is_number(count) => (format!("{count}.5"), rest),
+            [count, unit, "and", "1", "half"] if is_number(count) => (format!("{count}.5 {unit}"), &[][..]),
+            ["half", "1", ref rest @ ..] | ["1", "half", ref rest @ ..] | ["half", ref rest @ ..] => {
+                ("0.5".into(), rest)
+            }
+            ["1", "quarter", "of", "1", ref rest @ ..] | ["quarter", "of", "1", ref rest @ ..] => ("0.25".into(), rest),
+            ["3", "quarters", "of", "1", ref rest @ ..] => ("0.75".into(), rest),
+            [count, "fortnight" | "fortnights", ref rest @ ..] if let Ok(count) = count.parse::<i32>() => {
+                (format!("{} weeks", i64::from(count) * 2), rest)
+            }
+            [unit, "and", ref rest @ ..] if !is_number(unit) && !rest.is_empty() => (unit.into(), rest),
+            [word, ref rest @ ..] => (word.into(), rest),
+        };
+        rewritten.push(word);
+        words = rest;
+    }
+}
+
+/// `1h30` becomes `1h30m`. The minutes need two digits, since `1h5` may mean an hour and a half.
+fn with_minutes_unit(text: String) -> String {
+    match text.as_bytes() {
+        [.., b'0'..=b'9', b'h', b'0'..=b'5', b'0'..=b'9'] if !text.contains('p') => text + "m",
+        _ => text,
+    }
+}
