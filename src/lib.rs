@@ -6,6 +6,8 @@
 // In layers: no module uses one of a group above its own.
 pub mod cli;
 
+pub mod run;
+
 pub mod hook;
 pub mod install;
 pub mod mcp;
@@ -13,9 +15,9 @@ pub mod mcp;
 pub mod hosts;
 pub mod tools;
 
-pub mod hold;
-
 pub mod store;
+
+pub mod hold;
 
 pub mod clock;
 pub mod timer;

@@ -12,7 +12,6 @@ use uuid::Uuid;
 use super::{
     Result, host_parser,
     output::{print_json, warn},
-    run::{FOLDER_VARIABLE, TIMER_VARIABLE},
     state::State,
     zone::LocalZone,
 };
@@ -21,6 +20,7 @@ use crate::{
     hook,
     hosts::{Host, Request},
     now::Now,
+    run::environment::{FOLDER_VARIABLE, TIMER_VARIABLE},
     text::excerpt,
     timer, tools,
 };

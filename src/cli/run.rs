@@ -11,13 +11,15 @@ use crate::{
     hosts::HOSTS,
     now::Now,
     platform::{self, Job},
+    run::{
+        End,
+        environment::{FOLDER_VARIABLE, TIMER_VARIABLE},
+        supervise,
+    },
     store::Store,
     text::{duration, excerpt},
     timer::{Bound, Bounds, Budget, Outcome, Timer},
 };
-
-pub const TIMER_VARIABLE: &str = "TIMEKEEPER_TIMER";
-pub const FOLDER_VARIABLE: &str = "TIMEKEEPER_TIMER_DIR";
 
 /// Exit statuses. From 124 on, they are those of `timeout`.
 const TOO_EARLY: i32 = 123;
@@ -27,10 +29,6 @@ const CANNOT_RUN: i32 = 126;
 const NOT_FOUND: i32 = 127;
 
 const MAX_LABEL_CHARS: usize = 200;
-const KILL_AFTER: Duration = Duration::from_secs(10);
-/// A wait does not count the computer's sleep, so the timer's clock is read again this often.
-const LOOK_EVERY: Duration = Duration::from_secs(1);
-const LOOK_EVERY_WHILE_ENDING: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("bound").required(true).multiple(true)))]
@@ -122,42 +120,6 @@ fn warn_of_daemon(program: &Path, arguments: &[OsString]) {
     let mut commands = HOSTS.iter().filter_map(|host| host.hooks.as_ref()?.command.as_ref());
     let command = commands.find(|command| program.file_stem().is_some_and(|name| name == command.program));
     command.and_then(|command| (command.obstacle)(&arguments)).inspect(|obstacle| warn(obstacle));
-}
-
-struct End {
-    at: Now,
-    /// The command's own status, unless we ended it.
-    status: Option<i32>,
-}
-
-fn supervise(mut job: Job, timer: &Timer, grace: Duration) -> End {
-    let allowed = timer.max_seconds.map_or(Duration::MAX, |max| Duration::from_secs(max).saturating_add(grace));
-    while let Some(left) = allowed.checked_sub(timer.elapsed(Now::read())) {
-        if let status @ Some(_) = job.wait(left.min(LOOK_EVERY)) {
-            let at = Now::read();
-            if timer.judge(at).1 == Outcome::Late {
-                end_all(&mut job);
-            }
-            return End { at, status };
-        }
-    }
-    end_all(&mut job);
-    End { at: Now::read(), status: None }
-}
-
-fn end_all(job: &mut Job) {
-    job.terminate();
-    let (asked, mut has_asked_all) = (Now::read(), false);
-    // A process that cannot be killed must not keep us here.
-    while !job.is_gone() && Now::read().since(&asked) < KILL_AFTER + LOOK_EVERY {
-        if Now::read().since(&asked) >= KILL_AFTER {
-            job.kill();
-        }
-        if job.wait(LOOK_EVERY_WHILE_ENDING).is_some() && !has_asked_all {
-            job.terminate_rest();
-            has_asked_all = true;
-        }
-    }
 }
 
 /// Says how it ended, and returns our own exit status.

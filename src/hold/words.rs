@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::{clock::Zone, json, now::Now, store::conversation::Tie, text::duration, timer::Timer};
+use super::state::TimerBinding;
+use crate::{clock::Zone, json, now::Now, text::duration, timer::Timer};
+
+/// Marks our refusal, so that we recognise it when a host resends it as a prompt.
+pub const KEEP_WORKING: &str = "Do not finish yet: go on with useful work in scope, not with waiting or polling.";
 
 /// A label is quoted, so that it cannot pass for our own words.
 pub fn name(timer: &Timer) -> String {
@@ -23,16 +27,16 @@ pub fn minimum_left(timer: &Timer, now: Now) -> String {
 }
 
 /// For the model.
-pub fn status(timer: &Timer, tie: &Tie, now: Now) -> String {
+pub fn status(timer: &Timer, binding: &TimerBinding, now: Now) -> String {
     let advice = match timer.budget {
-        _ if tie.maximum_only => {
+        _ if binding.maximum_only => {
             "You work under another conversation's timer. Its maximum binds you, but not its minimum"
         }
         Some(_) => {
             "The user has set a time budget, which you cannot change. Work until its minimum is met, and finish before \
              its maximum. Start no timer for it; check_timer reads it"
         }
-        None if tie.released_at == Some(timer.revision) => {
+        None if binding.released_at_revision == Some(timer.revision) => {
             "This conversation has a running timer. It no longer holds you; if the user still wants its minimum, call \
              revise_timer"
         }

@@ -2,13 +2,8 @@
 
 use std::{path::Path, time::Duration};
 
-use super::{
-    Disk, Error, Store,
-    conversation::{Conversation, Tie},
-    format::Stored,
-    told::Told,
-};
-use crate::now::Now;
+use super::{Disk, Error, Store, format::Stored};
+use crate::{hold::TimerBinding, now::Now};
 
 /// Holds the time of the last sweep.
 const MARK_FILE: &str = ".timekeeper-swept";
@@ -29,20 +24,21 @@ pub fn is_due(timers: &Disk, now: Now) -> bool {
 pub fn sweep(timers: &Disk, now: Now) -> Result<(), Error> {
     let folder = timers.folder();
     timers.delete_expired(now)?;
-    let has_expired = |tie: &Tie| tie.is_old(now) && matches!(timers.get(tie.timer_id), Err(Error::Unknown(_)));
+    let has_expired =
+        |binding: &TimerBinding| binding.is_old(now) && matches!(timers.get(binding.timer_id), Err(Error::Unknown(_)));
     // One that cannot be read is left alone: a newer release may have written it.
     let pruned = |id| {
-        let mut conversation = Conversation::read(folder, id).ok()?;
-        let expired = conversation.ties.extract_if(.., |tie| has_expired(tie)).count();
-        (expired > 0 || !conversation.matters()).then_some(conversation)
+        let mut conversation = folder.conversation(id).ok()?;
+        let expired = conversation.bindings.extract_if(.., |binding| has_expired(binding)).count();
+        (expired > 0 || !conversation.needs_saving()).then_some(conversation)
     };
-    for id in Conversation::all(folder)?.into_iter().filter(|&id| pruned(id).is_some()) {
+    for id in folder.conversation_ids()?.into_iter().filter(|&id| pruned(id).is_some()) {
         let locked = folder.lock()?;
-        pruned(id).map_or(Ok(()), |conversation| conversation.write(&locked, id))?;
+        pruned(id).map_or(Ok(()), |conversation| locked.save_conversation(id, &conversation))?;
     }
-    for id in Told::all(folder)?.into_iter().filter(|&id| !Told::read(folder, id).matters(now)) {
+    for id in folder.clock_ids()?.into_iter().filter(|&id| !folder.clock(id).needs_saving(now)) {
         let locked = folder.lock()?;
-        Told::read(folder, id).write(&locked, id, now)?;
+        locked.save_clock(id, &folder.clock(id), now)?;
     }
     Ok(folder.lock()?.write(Path::new(MARK_FILE), &now)?)
 }

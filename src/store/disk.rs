@@ -1,26 +1,20 @@
 //! Timers that outlive the process: one file each, in a folder that servers, hooks and people share.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{
     Error, Store,
-    folder::{Fault, Folder, Locked},
-    format::Stored,
+    folder::{Folder, Locked},
+    format::{FormatError, Stored},
 };
 use crate::{
     now::Now,
     platform::is_same_folder,
-    timer::{self, Timer},
+    timer::{self, KEPT_FOR, Timer},
 };
-
-/// How long a timer stays after it was stopped or its last bound passed.
-pub const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -33,7 +27,7 @@ pub struct Record {
 impl Stored for Record {
     const NEWEST_FORMAT: u64 = 2;
 
-    /// A release that knows no budgets would let a model stop one.
+    /// A budget needs format 2, since a release that knows only format 1 would let a model stop it.
     fn format(&self) -> u64 {
         if self.timer.budget.is_some() { 2 } else { 1 }
     }
@@ -101,7 +95,7 @@ impl Disk {
             Some(max) if max < min_seconds => "its maximum is below its minimum",
             _ => return Ok(record),
         };
-        Err(Error::Unreadable(id, self.folder.error(&file(id), Fault::Damaged(flaw.into()))))
+        Err(Error::Unreadable(id, self.folder.error(&file(id), FormatError::Damaged(flaw.into()))))
     }
 }
 

@@ -11,21 +11,20 @@ use std::{
 
 use uuid::Uuid;
 
-use super::format::{self, Stored};
+use super::format::{self, FormatError, Stored};
 use crate::{
     platform::{self, when_file_is_free},
-    text::excerpt,
     timer,
 };
 
 const LOCK_FILE: &str = ".timekeeper-lock";
-/// One name will do, since only the lock's holder writes. So a killed writer leaves no litter that grows.
+/// Only the lock's holder writes, so one name is enough, and writers that are killed leave at most one file behind.
 const DRAFT_FILE: &str = ".timekeeper-draft";
 const MAX_RECORD_BYTES: u64 = 16 << 20;
 
 /// A writer holds the lock for about a millisecond. One that was suspended must not hang the others for ever.
 const LOCK_RETRY: Duration = Duration::from_millis(1);
-const USUAL_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {fault}", .path.display())]
@@ -39,30 +38,27 @@ pub enum Fault {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("this is a link or a special file, which timekeeper-mcp does not open; remove it")]
-    Odd,
+    NotRegularFile,
     #[error("another process keeps the folder locked")]
     Locked,
-    #[error("the record is damaged ({})", excerpt(.0))]
-    Damaged(String),
-    #[error("the record has the newer format {0}; upgrade timekeeper-mcp")]
-    Newer(u64),
+    #[error(transparent)]
+    Format(#[from] FormatError),
 }
 
 /// Its methods take paths inside the folder. The folder is created by the first write.
 #[derive(Clone)]
 pub struct Folder {
     root: PathBuf,
-    /// How long to wait for the lock.
-    patience: Duration,
+    lock_timeout: Duration,
 }
 
 impl Folder {
     pub fn new(root: PathBuf) -> Folder {
-        Folder { root, patience: USUAL_PATIENCE }
+        Folder { root, lock_timeout: LOCK_TIMEOUT }
     }
 
-    pub fn with_patience(self, patience: Duration) -> Folder {
-        Folder { patience, ..self }
+    pub fn with_lock_timeout(self, lock_timeout: Duration) -> Folder {
+        Folder { lock_timeout, ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -75,8 +71,8 @@ impl Folder {
 
     /// `None` if there is no such file.
     pub fn read<T: Stored>(&self, path: &Path) -> Result<Option<T>, Error> {
-        let read = || unless_missing(self.bytes(path))?.map(|bytes| format::decode(&bytes)).transpose();
-        read().map_err(|fault| self.error(path, fault))
+        let read = || unless_missing(self.bytes(path))?.map(|bytes| Ok(format::decode(&bytes)?)).transpose();
+        read().map_err(|fault: Fault| self.error(path, fault))
     }
 
     /// The ids of the `<uuid>.json` files in a subfolder, or with `""` in the folder itself.
@@ -97,7 +93,7 @@ impl Folder {
             loop {
                 match file.try_lock() {
                     Ok(()) => return Ok(Locked { folder: self, _lock: file }),
-                    Err(TryLockError::WouldBlock) if began.elapsed() < self.patience => thread::sleep(LOCK_RETRY),
+                    Err(TryLockError::WouldBlock) if began.elapsed() < self.lock_timeout => thread::sleep(LOCK_RETRY),
                     Err(TryLockError::WouldBlock) => return Err(Fault::Locked),
                     Err(TryLockError::Error(error)) => return Err(error.into()),
                 }
@@ -110,7 +106,7 @@ impl Folder {
         let mut bytes = Vec::with_capacity(1 << 10);
         let file = self.open(path, platform::private_file().read(true))?;
         match file.take(MAX_RECORD_BYTES).read_to_end(&mut bytes)? as u64 {
-            MAX_RECORD_BYTES => Err(Fault::Damaged(format!("it is over {} MiB", MAX_RECORD_BYTES >> 20))),
+            MAX_RECORD_BYTES => Err(FormatError::Damaged(format!("it is over {} MiB", MAX_RECORD_BYTES >> 20)).into()),
             _ => Ok(bytes),
         }
     }
@@ -126,14 +122,14 @@ impl Folder {
         for step in path {
             full.push(step);
             if fs::symlink_metadata(&full).is_ok_and(|it| !it.is_file() && !it.is_dir()) {
-                return Err(Fault::Odd);
+                return Err(Fault::NotRegularFile);
             }
         }
         Ok(full)
     }
 }
 
-/// The right to write. The system takes it back from a process that is killed.
+/// Holds the folder's lock, which the system releases if the process is killed.
 pub struct Locked<'a> {
     folder: &'a Folder,
     _lock: File,
@@ -148,11 +144,11 @@ impl Locked<'_> {
         let target = folder.locate(path).map_err(in_target)?;
         let text = format::encode(content);
         let write_draft = || {
-            // Whatever lies there may lead out of the folder.
+            // An old draft is removed, not opened: it could be a link to a file outside the folder.
             remove(&folder.root.join(draft))?;
             let mut file = folder.open(draft, platform::private_file().write(true).create_new(true))?;
             file.write_all(text.map_err(io::Error::from)?.as_bytes())?;
-            // Else a power cut could leave the name on an empty file.
+            // Without this, a power cut could leave an empty file in place of the record.
             Ok(file.sync_data()?)
         };
         write_draft().map_err(in_draft)?;
@@ -168,7 +164,7 @@ impl Locked<'_> {
         let overwrite = || {
             let text = format::encode(content).map_err(io::Error::from)?;
             platform::create_private_folder(&folder.locate(path.parent().unwrap_or(path))?)?;
-            // Not emptied first, which makes ext4 start on the disk at once.
+            // The file is not truncated first, since ext4 would then write to the disk at once.
             let mut file = folder.open(path, platform::private_file().write(true).create(true))?;
             file.write_all(text.as_bytes())?;
             Ok(file.set_len(text.len() as u64)?)

@@ -2,13 +2,21 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::folder::Fault;
+use crate::text::excerpt;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FormatError {
+    #[error("the record is damaged ({})", excerpt(.0))]
+    Damaged(String),
+    #[error("the record has the newer format {0}; upgrade timekeeper-mcp")]
+    Newer(u64),
+}
 
 /// A kind of record. Each kind has format numbers of its own: see `docs/storage.md`.
 pub trait Stored: Serialize + DeserializeOwned {
     const NEWEST_FORMAT: u64;
 
-    /// The oldest format that can say this record, so that older releases read all that they safely can.
+    /// The oldest format that can hold this record, so that older releases read all that they safely can.
     fn format(&self) -> u64 {
         Self::NEWEST_FORMAT
     }
@@ -27,11 +35,11 @@ struct Version {
 }
 
 /// Reads the version first: a newer format may give the same fields another meaning.
-pub fn decode<T: Stored>(bytes: &[u8]) -> Result<T, Fault> {
-    let damaged = |error: serde_json::Error| Fault::Damaged(error.to_string());
+pub fn decode<T: Stored>(bytes: &[u8]) -> Result<T, FormatError> {
+    let damaged = |error: serde_json::Error| FormatError::Damaged(error.to_string());
     match serde_json::from_slice::<Version>(bytes).map_err(damaged)?.format {
-        0 => Err(Fault::Damaged("there is no format 0".into())),
-        format if format > T::NEWEST_FORMAT => Err(Fault::Newer(format)),
+        0 => Err(FormatError::Damaged("there is no format 0".into())),
+        format if format > T::NEWEST_FORMAT => Err(FormatError::Newer(format)),
         _ => serde_json::from_slice(bytes).map_err(damaged),
     }
 }

@@ -1,14 +1,13 @@
 //! The two places that keep timers, and the state folder with its records. The time is always passed in.
 
 pub mod cleanup;
-pub mod conversation;
+mod conversation;
 mod disk;
 pub mod folder;
 mod format;
 mod memory;
-pub mod told;
 
-pub use disk::{Disk, KEPT_FOR, Record};
+pub use disk::{Disk, Record};
 pub use memory::{MAX_TIMERS, Memory};
 use uuid::Uuid;
 

@@ -7,6 +7,9 @@ pub use budget::{Budget, Outcome};
 pub use rules::{Bound, Bounds, Timer};
 use uuid::{Uuid, fmt::Hyphenated};
 
+/// How long a timer stays on disk after it was stopped or its last bound passed.
+pub const KEPT_FOR: std::time::Duration = std::time::Duration::from_secs(30 * 24 * 60 * 60);
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("The timer of this timer_id is stopped, and cannot be revised. A new task needs a new timer.")]

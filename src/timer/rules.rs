@@ -34,7 +34,7 @@ pub struct Timer {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lowering {
     pub revision: u64,
-    /// The highest minimum that was given up so.
+    /// The highest of the minimums that were lowered in this way.
     pub from_seconds: u64,
 }
 
@@ -116,6 +116,10 @@ impl Timer {
         self.elapsed(now) >= Duration::from_secs(self.min_seconds)
     }
 
+    pub fn is_maximum_reached(&self, now: Now) -> bool {
+        self.max_seconds.is_some_and(|max| self.elapsed(now) >= Duration::from_secs(max))
+    }
+
     /// How long ago it was stopped, or its last bound passed. `None` while a bound is still ahead.
     pub fn over_for(&self, now: Now) -> Option<Duration> {
         match &self.stopped {
@@ -139,7 +143,7 @@ impl Timer {
             minimum_met: self.is_minimum_met(now),
             max_seconds: self.max_seconds,
             seconds_to_maximum: self.max_seconds.map(left_until).map(round_down),
-            maximum_reached: self.max_seconds.map(|max| left_until(max).is_zero()),
+            maximum_reached: self.max_seconds.map(|_| self.is_maximum_reached(now)),
             label: self.label.clone(),
             original_min_seconds: self.original_min_seconds,
             stopped: self.stopped.map(|_| true),

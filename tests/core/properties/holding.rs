@@ -6,10 +6,9 @@ use proptest::{collection::vec, option, prelude::*, sample::Index};
 use serde_json::{Value, json};
 use timekeeper_mcp::{
     clock::{Database, Zone},
-    hold::{self, Records, Settings, Verdict},
+    hold::{self, Conversation, Records, Settings, Verdict},
     hosts::Request,
     now::Now,
-    store::conversation::Conversation,
     timer::{Bound, Bounds, Budget, Timer},
 };
 use uuid::Uuid;
@@ -125,7 +124,7 @@ impl World {
         let stored = |id| self.conversations.get(&id).cloned().unwrap_or_default();
         let records = Records {
             conversation: stored(event.conversation),
-            parent_ties: event.parent.map(stored).unwrap_or_default().ties,
+            parent_bindings: event.parent.map(stored).unwrap_or_default().bindings,
             timers: self.timers.clone(),
             ..Records::default()
         };
@@ -137,12 +136,12 @@ impl World {
             zones: &|| Ok((Database::newest(), Zone::UTC)),
         };
         let (now, decision) = (self.now(), hold::decide(&event, &records, &settings, self.now()));
-        let started = decision.started.as_ref().map(|timer| timer.id);
-        self.timers.extend(decision.started.map(|timer| (timer.id, Ok(timer))));
-        decision.changes.into_iter().for_each(|(id, change)| self.change(id, |timer| change.apply(timer, now)));
+        let started = decision.timers.new_budget.as_ref().map(|timer| timer.id);
+        self.timers.extend(decision.timers.new_budget.map(|timer| (timer.id, Ok(timer))));
+        decision.timers.edits.into_iter().for_each(|(id, change)| self.change(id, |timer| change.apply(timer, now)));
         // As on disk, where one that does not matter has no file.
         self.conversations.insert(event.conversation, decision.conversation);
-        self.conversations.retain(|_, conversation| conversation.matters());
+        self.conversations.retain(|_, conversation| conversation.needs_saving());
         (decision.verdict, started)
     }
 
