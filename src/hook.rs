@@ -1,6 +1,8 @@
 //! Joins the policy to the state folder: reads what an event needs, decides, and stores what changed.
 
 use std::{
+    env,
+    fs::File,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -8,32 +10,36 @@ use std::{
 use uuid::Uuid;
 
 use crate::{
-    hold::{self, Action, Conversation, Decision, Event, Origin, Records, Settings, Verdict},
+    hold::{self, Action, Conversation, Decision, Event, Origin, Records, Settings, TimerEdit, Tracking, Verdict},
     now::Now,
-    store::{Disk, Error, Store, folder::Folder},
+    store::{Disk, Error, Store, cleanup, folder::Folder},
+    text::printable,
+    timer::Timer,
 };
 
-/// A host waits for its hook, so the waits for a lock, to write the conversation and then a timer, add up to under two seconds.
-const LOCK_TIMEOUT: Duration = Duration::from_millis(1200);
-const TIMER_LOCK_TIMEOUT: Duration = Duration::from_millis(600);
+/// A host waits for its hook, so the hook gives up on a stuck lock sooner than the server does.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// What to say, and what failed, if anything did.
 pub fn react(event: &Event, settings: &Settings, now: Now) -> (Verdict, Option<Error>) {
-    let folder = Folder::new(settings.folder.clone()).with_lock_timeout(LOCK_TIMEOUT);
-    let disk = Disk::new(folder, Path::new(event.directory.as_deref().unwrap_or_default()));
-    let hook = Hook { event, settings, disk, now };
-
-    let stored = hook.disk.folder().conversation(event.conversation);
+    let hook = Hook { event, settings, now };
+    let stored = hook.folder(None).conversation(event.conversation);
     let (records, decision) = hook.decide(stored.as_ref().cloned().unwrap_or_default());
-    // Most events change nothing, and then take no lock and write nothing.
-    let verdict = match stored {
-        Ok(_) if !changes_anything(&records, &decision) => return (decision.verdict, None),
+    let outcome = match stored {
+        // Most events change nothing but the journal, and then take no lock.
+        Ok(_) if !changes_anything(&records, &decision) => return hook.finish(&records, decision),
         Ok(_) => hook.decide_and_store(),
         Err(error) => Err(error.into()),
     };
-    match verdict {
-        Ok(verdict) => (verdict, None),
-        Err(error) => (hold::despite_failure(event, decision.verdict, &error.cause()), Some(error)),
+    match outcome {
+        Ok((records, decision)) => hook.finish(&records, decision),
+        Err(error) => {
+            let verdict = hold::despite_failure(event, decision.verdict, &error.cause());
+            if matches!(event.action, Action::Prompt(_)) && verdict.refusal.is_empty() {
+                hook.mark_budgets_left_behind(&records, &decision.conversation);
+            }
+            (verdict, Some(error))
+        }
     }
 }
 
@@ -46,64 +52,149 @@ fn changes_anything(records: &Records, decision: &Decision) -> bool {
 struct Hook<'a> {
     event: &'a Event,
     settings: &'a Settings<'a>,
-    disk: Disk,
     now: Now,
 }
 
 impl Hook<'_> {
     fn decide(&self, conversation: Conversation) -> (Records, Decision) {
-        let parent = self.event.parent.and_then(|id| self.disk.folder().conversation(id).ok());
-        let mut records =
-            Records { conversation, parent_bindings: parent.unwrap_or_default().bindings, ..Records::default() };
-        if self.settings.tells_time {
-            records.clock = self.disk.folder().clock(self.event.conversation);
-        }
-        let read = |(id, folder): (Uuid, Option<&PathBuf>)| match self.timers_in(folder).get(id) {
-            Err(Error::Unknown(_)) => None,
-            read => Some((id, read.map_err(|error| error.to_string()))),
-        };
-        records.timers = self.timers_named(&records).filter_map(read).collect();
-        if let Action::NewContext(Origin::Fork | Origin::Clear) = self.event.action {
-            records.timers_in_directory = self.disk.running(usize::MAX, self.now).unwrap_or_default().0;
-        }
+        let records = self.read_records(conversation);
         let decision = hold::decide(self.event, &records, self.settings, self.now);
         (records, decision)
     }
 
-    /// In an order that bindings no timer before it exists, and stops none before its successor is tied.
-    fn decide_and_store(&self) -> Result<Verdict, Error> {
-        let locked = self.disk.folder().lock()?;
-        let (records, decision) = self.decide(self.disk.folder().conversation(self.event.conversation)?);
-        // First, since a failure refuses the prompt, and its budget must then not be in force.
+    fn read_records(&self, conversation: Conversation) -> Records {
+        let (event, own_folder) = (self.event, self.folder(None));
+        let parent = event.parent.and_then(|id| own_folder.conversation(id).ok()).unwrap_or_default();
+        let mut records = Records { conversation, parent_bindings: parent.bindings, ..Records::default() };
+        if self.settings.tells_time {
+            records.clock = own_folder.clock(event.conversation);
+        }
+        // Only at these events can a conversation take the place of one whose host has died.
+        let is_opening = matches!(event.action, Action::NewContext(_) | Action::Prompt(_));
+        for (id, folder) in self.named_timers(&records) {
+            let agent = if is_opening { folder.checked_agent(id) } else { folder.agent(id) };
+            records.agents.extend(agent.map(|agent| (id, agent)));
+            match self.disk(folder).get(id) {
+                Err(Error::Unknown(_)) => {}
+                timer => _ = records.timers.insert(id, timer.map_err(|error| error.to_string())),
+            }
+        }
+        let killed = self.settings.runs.iter().filter(|run| self.folder(run.folder.as_ref()).has_run_ended(run.id));
+        records.killed_runs = killed.map(|run| run.id).collect();
+        if let Action::NewContext(Origin::Fork | Origin::Clear) = event.action {
+            records.timers_in_directory = self.disk(own_folder).current(self.now).unwrap_or_default();
+        }
+        let left_behind: Vec<Uuid> =
+            self.spent_budgets(&records).filter(|&id| self.left_behind_mark(id).exists()).collect();
+        records.conversation.bindings.retain(|binding| !left_behind.contains(&binding.timer_id));
+        records
+    }
+
+    /// Stores all that the verdict depends on. After an error, no new budget is in force.
+    fn decide_and_store(&self) -> Result<(Records, Decision), Error> {
+        let (id, disk) = (self.event.conversation, self.disk(self.folder(None)));
+        let locked = disk.folder().lock()?;
+        // Another hook may have changed the conversation while we waited.
+        let (records, decision) = self.decide(disk.folder().conversation(id)?);
         if decision.clock != records.clock {
-            locked.save_clock(self.event.conversation, &decision.clock, self.now)?;
+            locked.save_clock(id, &decision.clock, self.now)?;
         }
-        if let Some(timer) = decision.timers.new_budget {
-            self.disk.insert_locked(&locked, timer)?;
-        }
+        // A timer is stored before anything is bound to it.
+        let new_budget = decision.timers.new_budget.as_ref();
+        new_budget.map_or(Ok(()), |timer| disk.insert_locked(&locked, timer.clone()))?;
         if decision.conversation != records.conversation {
-            locked.save_conversation(self.event.conversation, &decision.conversation)?;
+            let saved = locked.save_conversation(id, &decision.conversation);
+            saved.inspect_err(|_| _ = new_budget.map(|timer| disk.delete_locked(&locked, timer.id)))?;
         }
         // Unlock first: `update` may lock the same folder.
         drop(locked);
-        for (id, change) in decision.timers.edits {
-            let folder = self.timers_named(&records).find(|(named, _)| *named == id).and_then(|(_, folder)| folder);
-            self.timers_in(folder).update(id, &|timer| Ok(change.apply(timer, self.now)))?;
+        for (id, edit) in &decision.timers.edits {
+            if let TimerEdit::Extend(_) = edit {
+                self.edit_timer(&records, *id, *edit)?;
+            }
         }
-        Ok(decision.verdict)
+        // The server sweeps too, but a user may have only the hook.
+        if matches!(self.event.action, Action::Prompt(_)) && cleanup::is_due(&disk, self.now) {
+            _ = cleanup::sweep(&disk, self.now);
+        }
+        Ok((records, decision))
     }
 
-    /// Each timer that bears on the event, with its folder if that is another one.
-    fn timers_named<'a>(&'a self, records: &'a Records) -> impl Iterator<Item = (Uuid, Option<&'a PathBuf>)> {
-        let started = if let Action::AfterTool { started_timer } = self.event.action { started_timer } else { None };
+    /// Stores what is only for the record. Whatever fails here, the verdict stands.
+    fn finish(
+        &self,
+        records: &Records,
+        Decision { mut verdict, timers, tracking, .. }: Decision,
+    ) -> (Verdict, Option<Error>) {
+        let mut failure = None;
+        for (id, edit) in timers.edits.into_iter().filter(|(_, edit)| !matches!(edit, TimerEdit::Extend(_))) {
+            let Err(error) = self.edit_timer(records, id, edit) else { continue };
+            if let TimerEdit::Stop = edit {
+                let cause: String = printable(&error.cause()).collect();
+                verdict
+                    .to_user
+                    .push(format!("Budget {id} no longer applies here, but `timers` will still list it: {cause}"));
+            }
+            failure = Some(error);
+        }
+        for tracking in tracking {
+            failure = self.track(records, tracking).err().or(failure);
+        }
+        (verdict, failure)
+    }
+
+    fn edit_timer(&self, records: &Records, id: Uuid, edit: TimerEdit) -> Result<Timer, Error> {
+        self.disk(self.folder_of(records, id)).update(id, &|timer| Ok(edit.apply(timer, self.now)))
+    }
+
+    fn track(&self, records: &Records, Tracking { timer_id, entry, agent }: Tracking) -> Result<(), Error> {
+        let folder = self.folder_of(records, timer_id);
+        let saved = agent.map_or(Ok(()), |agent| folder.lock()?.save_agent(timer_id, &agent));
+        Ok(entry.map_or(Ok(()), |entry| folder.add_to_journal(timer_id, &entry)).and(saved)?)
+    }
+
+    /// The user's prompt ends a budget that has passed. If the state folder cannot be written, that is noted in the
+    /// system's temporary folder, since the budget would otherwise refuse the tools of every later prompt.
+    fn mark_budgets_left_behind(&self, records: &Records, after: &Conversation) {
+        let still_applies = |id| after.bindings.iter().any(|it| it.timer_id == id && it.ended_at_revision.is_none());
+        for id in self.spent_budgets(records).filter(|&id| !still_applies(id)) {
+            _ = File::create_new(self.left_behind_mark(id));
+        }
+    }
+
+    fn left_behind_mark(&self, timer_id: Uuid) -> PathBuf {
+        env::temp_dir().join(format!("timekeeper-mcp-{}", Uuid::new_v5(&timer_id, self.event.conversation.as_bytes())))
+    }
+
+    fn spent_budgets(&self, records: &Records) -> impl Iterator<Item = Uuid> {
+        let timers = records.timers.values().flatten();
+        timers.filter(|timer| timer.budget.is_some() && timer.is_maximum_reached(self.now)).map(|timer| timer.id)
+    }
+
+    /// Each timer that bears on the event, once, with its folder.
+    fn named_timers(&self, records: &Records) -> Vec<(Uuid, Folder)> {
+        let started =
+            if let Action::AfterTool { started_timer, .. } = self.event.action { started_timer } else { None };
+        let runs = self.settings.runs.iter().map(|run| (run.id, run.folder.as_ref()));
         let bindings = records.conversation.bindings.iter().chain(&records.parent_bindings);
-        let run = self.settings.run.iter().map(|(id, folder)| (*id, folder.as_ref()));
-        run.chain(bindings.map(|binding| (binding.timer_id, binding.folder.as_ref())))
-            .chain(started.map(|id| (id, None)))
+        let bound = bindings.map(|binding| (binding.timer_id, binding.folder.as_ref()));
+        let mut named: Vec<_> = runs.chain(bound).chain(started.map(|id| (id, None))).collect();
+        named.sort_by_key(|&(id, _)| id);
+        named.dedup_by_key(|&mut (id, _)| id);
+        named.into_iter().map(|(id, folder)| (id, self.folder(folder))).collect()
     }
 
-    fn timers_in(&self, folder: Option<&PathBuf>) -> Disk {
-        let folder = Folder::new(folder.unwrap_or(&self.settings.folder).clone());
-        Disk::new(folder.with_lock_timeout(TIMER_LOCK_TIMEOUT), Path::new(""))
+    fn folder_of(&self, records: &Records, timer_id: Uuid) -> Folder {
+        let named = self.named_timers(records).into_iter().find(|(id, _)| *id == timer_id);
+        named.map_or_else(|| self.folder(None), |(_, folder)| folder)
+    }
+
+    /// With `None`, the hook's own.
+    fn folder(&self, other: Option<&PathBuf>) -> Folder {
+        Folder::new(other.unwrap_or(&self.settings.folder).clone()).with_lock_timeout(LOCK_TIMEOUT)
+    }
+
+    fn disk(&self, folder: Folder) -> Disk {
+        Disk::new(folder, Path::new(self.event.directory.as_deref().unwrap_or_default()))
     }
 }

@@ -7,7 +7,7 @@ use timekeeper_mcp::{
 };
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    if let Ok(Some(Request { event: Event { action: Action::AfterTool { started_timer: Some(_) }, .. }, .. })) =
+    if let Ok(Some(Request { event: Event { action: Action::AfterTool { started_timer: Some(_), .. }, .. }, .. })) =
         Request::parse(input, None)
     {
         let text = String::from_utf8_lossy(input);

@@ -1,13 +1,11 @@
 //! `hook`: answers one event of a host.
 
 use std::{
-    env,
     io::{self, IsTerminal, Read},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use clap::Args;
-use uuid::Uuid;
 
 use super::{
     Result, host_parser,
@@ -16,13 +14,14 @@ use super::{
     zone::LocalZone,
 };
 use crate::{
-    hold::{self, Action, Settings, Verdict},
+    hold::{self, Action, RunBudget, Settings, Verdict},
     hook,
     hosts::{Host, Request},
     now::Now,
-    run::environment::{FOLDER_VARIABLE, TIMER_VARIABLE},
+    platform::Process,
+    run::environment,
     text::excerpt,
-    timer, tools,
+    tools,
 };
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
@@ -47,11 +46,12 @@ pub fn run(flags: Flags, state: &State) -> Result {
     let (verdict, failure) = match state.folder() {
         Ok(folder) => {
             let settings = Settings {
-                run: run_timer(&folder),
+                runs: runs(&folder),
                 folder,
                 folder_is_relative: state.is_relative(),
                 tells_time: flags.clock,
                 zones: &|| flags.zone.load(),
+                host_process: &Process::feeding_stdin,
             };
             let (verdict, failure) = hook::react(&request.event, &settings, Now::read());
             (verdict, failure.map(|error| error.cause()))
@@ -84,12 +84,7 @@ fn read_request(host: Option<&'static Host>) -> Result<Option<Request>> {
     Ok(Request::parse(&payload, adapter).map_err(|cause| format!("not a hook's input: {}", excerpt(&cause)))?)
 }
 
-fn run_timer(own_folder: &Path) -> Option<(Uuid, Option<PathBuf>)> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let text = variable(TIMER_VARIABLE)?;
-    let id = timer::parse_id(text.to_string_lossy().trim());
-    if id.is_none() {
-        warn(&format!("{TIMER_VARIABLE} holds no timer id: '{}'", excerpt(&text.to_string_lossy())));
-    }
-    Some((id?, variable(FOLDER_VARIABLE).map(PathBuf::from).filter(|folder| folder != own_folder)))
+fn runs(own_folder: &Path) -> Vec<RunBudget> {
+    let runs = environment::inherited().inspect_err(|error| warn(error)).unwrap_or_default();
+    runs.into_iter().map(|run| RunBudget { folder: run.folder.filter(|folder| folder != own_folder), ..run }).collect()
 }

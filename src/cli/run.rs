@@ -1,6 +1,6 @@
-//! `run`: a budget around a command, and a hard end that needs no hook.
+//! `run`: a command within a time budget.
 
-use std::{ffi::OsString, io::ErrorKind, path::Path, time::Duration};
+use std::{ffi::OsString, io::ErrorKind, time::Duration};
 
 use clap::{ArgGroup, Args};
 
@@ -8,17 +8,13 @@ use super::{Result, output::warn, state::State, zone::LocalZone};
 use crate::{
     clock,
     hold::bounds_in_words,
-    hosts::HOSTS,
+    hosts::command::Arguments,
     now::Now,
-    platform::{self, Job},
-    run::{
-        End,
-        environment::{FOLDER_VARIABLE, TIMER_VARIABLE},
-        supervise,
-    },
-    store::Store,
+    platform::Job,
+    run::{CommandLine, Ending, INTERACTIVE, Run},
+    store::{Store, cleanup},
     text::{duration, excerpt},
-    timer::{Bound, Bounds, Budget, Outcome, Timer},
+    timer::{AgentState, Bound, Bounds, Budget, Outcome, Terms, Timer},
 };
 
 /// Exit statuses. From 124 on, they are those of `timeout`.
@@ -45,6 +41,12 @@ pub struct Flags {
     /// Allow no work past this moment, such as "tomorrow 7am"
     #[arg(long, value_name = "MOMENT", group = "bound")]
     finish_by: Option<String>,
+    /// What the agent is to do next when it tries to finish early; may be repeated
+    #[arg(long = "then", value_name = "TEXT")]
+    steps: Vec<String>,
+    /// Launch the command again if it fails or its host gives up, as long as the budget lasts
+    #[arg(long)]
+    resume: bool,
     /// How long the command may go on past the maximum, to give its answer
     #[arg(long, value_name = "DURATION", default_value = "60s")]
     grace: String,
@@ -60,35 +62,37 @@ pub struct Flags {
 
 /// Returns the exit status. After an error, nothing was run.
 pub fn run(flags: Flags, state: &State) -> Result<i32> {
-    let mut disk = state.disk()?;
-    let (timer, grace, bounds) = budget(&flags)?;
-    disk.insert(timer.clone()).map_err(|error| format!("the budget cannot be stored: {}", error.cause()))?;
-    warn(&format!("time budget set: {bounds}"));
     let (program, arguments) = flags.command.split_first().ok_or("there is no command to run")?;
-    warn_of_daemon(Path::new(program), arguments);
+    let command = CommandLine { program: program.clone(), arguments: Arguments(arguments.into()) };
+    if let Some(cap) = command.spending_cap().filter(|_| flags.resume) {
+        return Err(format!("--resume cannot be used with {cap}, since each launch would start that cap anew").into());
+    }
+    let (mut disk, (timer, grace, bounds)) = (state.disk()?, budget(&flags)?);
+    let job = Job::new(timer.id.to_string())?;
+    disk.insert(timer.clone()).map_err(|error| format!("the budget cannot be stored: {}", error.cause()))?;
+    let _alive = disk.folder().hold_run_lock(timer.id).inspect_err(|error| warn(&error.to_string()));
+    warn(&format!("time budget set: {bounds}"));
+    warn_of_obstacles(&command, flags.resume);
 
-    let mut command = platform::command(program);
-    command.args(arguments).env(TIMER_VARIABLE, timer.id.to_string()).env(FOLDER_VARIABLE, disk.folder().root());
-    let ended = Job::spawn(&mut command).map(|job| supervise(job, &timer, grace));
-    let stored = disk.update(timer.id, &|timer| Ok(timer.stop(ended.as_ref().map_or(Now::read(), |end| end.at))));
-    let end = match ended {
-        Ok(end) => end,
+    let mut run = Run { command, timer, grace, resumes: flags.resume, disk, job, notify: &warn };
+    let status = match run.complete() {
+        Ok(ending) => {
+            let status = report(&run, &ending, state.state_dir.is_some());
+            if ending.last_launch.status.is_some() {
+                run.job.die_if_ctrl_c_was_pressed();
+            }
+            status
+        }
         Err(error) => {
             warn(&format!("cannot run '{}': {error}", excerpt(&program.to_string_lossy())));
-            return Ok(if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN });
+            if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN }
         }
     };
-    match stored.map(|timer| timer.budget()) {
-        Ok(Some(Budget::Run { first_conversation: None })) => {
-            warn("no hook reported, so the agent was neither held nor warned; `timekeeper-mcp doctor` shows why")
-        }
-        Ok(_) if end.status == Some(0) && timer.judge(end.at).1 == Outcome::Early => {
-            warn("the hook lets an agent go when it keeps trying to finish, so a minimum can be missed")
-        }
-        Ok(_) => {}
-        Err(error) => warn(&format!("the budget's end was not stored: {}", error.cause())),
+    // The server sweeps too, but a user may never start one.
+    if cleanup::is_due(&run.disk, Now::read()) {
+        _ = cleanup::sweep(&run.disk, Now::read());
     }
-    Ok(report(timer, &end))
+    Ok(status)
 }
 
 /// The timer, the grace, and the bounds in words.
@@ -103,31 +107,55 @@ fn budget(flags: &Flags) -> Result<(Timer, Duration, String)> {
     let max = flags.max.as_ref().map(|it| length("--max", it));
     let max = max.or(flags.finish_by.as_ref().map(|it| until("--finish-by", it)));
     let bounds = Bounds { min: min.transpose()?.map(Bound::FromNow), max: max.transpose()?.map(Bound::FromNow) };
-    // Zero is a grace in any unit, or in none.
-    let is_zero = flags.grace.trim().trim_end_matches(char::is_alphabetic).trim().parse() == Ok(0_f32);
+    let is_zero = flags.grace == "0" || clock::add(now.wall, &flags.grace, &zone) == Ok(now.wall);
     let grace = if is_zero { Duration::ZERO } else { length("--grace", &flags.grace)? };
     let label = flags.label.clone().filter(|label| !label.is_empty());
     if label.as_ref().is_some_and(|label| label.chars().count() > MAX_LABEL_CHARS) {
         return Err(format!("--label takes at most {MAX_LABEL_CHARS} characters").into());
     }
-    let timer = Budget::Run { first_conversation: None }.start(bounds, label, now)?;
+    let terms = Terms { bounds, maximum_is_moment: flags.finish_by.is_some(), steps: flags.steps.clone(), label };
+    let timer = Budget::Run { held_conversation: None }.start(terms, now)?;
+    if timer.max_seconds == Some(timer.min_seconds) {
+        let later = duration(timer.min_seconds.saturating_add(10 * 60));
+        return Err(format!(
+            "the minimum and the maximum are the same, so the command could never end in time. Leave a gap, as in --max '{later}'"
+        )
+        .into());
+    }
     let in_words = bounds_in_words(&timer, &zone, now);
     Ok((timer, grace, in_words))
 }
 
-fn warn_of_daemon(program: &Path, arguments: &[OsString]) {
-    let arguments: Vec<String> = arguments.iter().map(|word| word.to_string_lossy().into()).collect();
-    let mut commands = HOSTS.iter().filter_map(|host| host.hooks.as_ref()?.command.as_ref());
-    let command = commands.find(|command| program.file_stem().is_some_and(|name| name == command.program));
-    command.and_then(|command| (command.obstacle)(&arguments)).inspect(|obstacle| warn(obstacle));
+/// The user is still there at the start, and should not learn these things in the morning.
+fn warn_of_obstacles(command_line: &CommandLine, resumes: bool) {
+    let Some((_host, command)) = command_line.host() else { return };
+    (command.obstacle)(&command_line.arguments).into_iter().for_each(warn);
+    if resumes && command_line.is_interactive_host() {
+        warn(&format!("--resume will do nothing, since {INTERACTIVE}"));
+    }
 }
 
-/// Says how it ended, and returns our own exit status.
-fn report(timer: Timer, end: &End) -> i32 {
+/// Says how the run ended, and returns our own exit status.
+fn report(run: &Run, Ending { last_launch: launch, cause }: &Ending, has_own_folder: bool) -> i32 {
+    let timer = &run.timer;
+    match launch.agent {
+        None => warn("no hook reported, so the agent was neither held nor warned; `timekeeper-mcp doctor` shows why"),
+        Some(AgentState::PromptRefused) => {
+            warn("the hook refused the prompt, since its time budget could not be applied")
+        }
+        Some(_) => {
+            let (counts, id) = (run.report().counts_in_words().join(", "), &timer.id.to_string()[..8]);
+            let folder = if has_own_folder { ", with the same --state-dir" } else { "" };
+            warn(&format!("{}: {counts}; see `timekeeper-mcp timers show {id}`{folder}", cause.in_words()));
+        }
+    }
     let (min, max) = (duration(timer.min_seconds), duration(timer.max_seconds.unwrap_or(0)));
-    let (ran, outcome) = timer.judge(end.at);
-    let (status, how) = match (end.status, outcome) {
+    let (ran, outcome) = timer.judge(launch.ended_at);
+    let (status, how) = match (launch.status, outcome) {
         (None, _) => (MAXIMUM_REACHED, format!("was ended, since its maximum of {max} and the grace had passed")),
+        (Some(_), Outcome::Late) if launch.agent == Some(AgentState::Resuming) => {
+            (MAXIMUM_REACHED, format!("was not resumed before its maximum of {max} passed"))
+        }
         (Some(status), Outcome::Late) => {
             (MAXIMUM_REACHED, format!("exited with status {status}, past its maximum of {max}"))
         }

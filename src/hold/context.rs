@@ -2,16 +2,18 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{
-    event::Event,
+    event::{Action, Event},
     state::{ClockState, Conversation, TimerBinding},
 };
 use crate::{
     clock::{Database, Zone},
     now::Now,
-    timer::Timer,
+    platform::Process,
+    timer::{Agent, AgentState, Budget, Timer},
 };
 
 /// What the hook's flags and environment say.
@@ -19,10 +21,19 @@ pub struct Settings<'a> {
     pub folder: PathBuf,
     pub folder_is_relative: bool,
     pub tells_time: bool,
-    /// The timer that `run` started around this host, and its folder if that is another one.
-    pub run: Option<(Uuid, Option<PathBuf>)>,
+    /// One for each `run` around this host, innermost first.
+    pub runs: Vec<RunBudget>,
     /// The zone data and the local zone. Most events need neither, so they are loaded when asked for.
     pub zones: &'a dyn Fn() -> Result<(Database, Zone), String>,
+    /// Likewise found when asked for.
+    pub host_process: &'a dyn Fn() -> Option<Process>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunBudget {
+    pub id: Uuid,
+    /// Its folder, if that is not the hook's own.
+    pub folder: Option<PathBuf>,
 }
 
 /// What is stored, as far as one event needs it.
@@ -34,7 +45,11 @@ pub struct Records {
     pub parent_bindings: Vec<TimerBinding>,
     /// Each timer that the event, the settings or a binding names, or why it cannot be read. A missing one is left out.
     pub timers: BTreeMap<Uuid, Result<Timer, String>>,
-    /// After a fork or `/clear`: the running timers of the working directory, newest first.
+    /// The agent under each of those timers that has one. It counts as closed if its host's process is gone.
+    pub agents: BTreeMap<Uuid, Agent>,
+    /// The budgets whose `run` was killed.
+    pub killed_runs: Vec<Uuid>,
+    /// After a fork or `/clear`: the working directory's timers that have a bound ahead, newest first.
     pub timers_in_directory: Vec<Timer>,
 }
 
@@ -51,9 +66,31 @@ impl<'a> Context<'a> {
         self.event.parent.is_some()
     }
 
-    /// Whether this is the budget of the `run` around the host.
-    pub fn is_run(&self, id: Uuid) -> bool {
-        self.settings.run.as_ref().is_some_and(|(run, _)| *run == id)
+    /// Whether the agent is finishing with a background job or a scheduled prompt that will set it going again.
+    pub fn will_wake(&self) -> bool {
+        matches!(&self.event.action, Action::Finish { has_background_jobs, scheduled_prompts }
+            if *has_background_jobs || !scheduled_prompts.is_empty())
+    }
+
+    pub fn living_runs(&self) -> impl Iterator<Item = &'a RunBudget> {
+        self.settings.runs.iter().filter(|run| !self.records.killed_runs.contains(&run.id))
+    }
+
+    /// Whether this is the conversation that has to meet that run's minimum.
+    pub fn is_held_by_run(&self, timer: &Timer) -> bool {
+        timer.budget() == Some(Budget::Run { held_conversation: Some(self.event.conversation) })
+    }
+
+    /// Whether `run` has just launched the host again, to go on with this conversation.
+    pub fn is_resumed(&self) -> bool {
+        self.living_runs().any(|run| {
+            self.timer(run.id).is_some_and(|timer| self.is_held_by_run(timer))
+                && self.agent(run.id).is_some_and(|agent| agent.state == AgentState::Resuming)
+        })
+    }
+
+    pub fn agent(&self, timer_id: Uuid) -> Option<&'a Agent> {
+        self.records.agents.get(&timer_id)
     }
 
     pub fn timer(&self, id: Uuid) -> Option<&'a Timer> {

@@ -1,4 +1,4 @@
-//! What happens in a host, in no host's words.
+//! What happens in a host, in terms that belong to no host.
 
 use uuid::Uuid;
 
@@ -8,24 +8,31 @@ pub struct Event {
     pub conversation: Uuid,
     /// For a subagent, the conversation that it works for.
     pub parent: Option<Uuid>,
+    /// The host's own id, by which `run` can resume the conversation.
+    pub session: String,
     pub directory: Option<String>,
     pub action: Action,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    /// The model may know nothing of what came before.
+    /// A conversation starts, resumes or was compacted, so the model may know nothing of what came before.
     NewContext(Origin),
-    Prompt(String),
-    BeforeTool,
+    Prompt(Prompt),
+    BeforeTool(ToolCall),
     AfterTool {
+        call: ToolCall,
         started_timer: Option<Uuid>,
     },
-    /// The agent tries to finish. A background job or a scheduled prompt will wake it again.
+    /// The agent tries to finish. A background job or a scheduled prompt would wake it again.
     Finish {
         has_background_jobs: bool,
         scheduled_prompts: Vec<String>,
     },
+    /// The turn has ended because the model's API failed.
+    ApiError,
+    /// The host closes the conversation.
+    Close(CloseReason),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,4 +42,43 @@ pub enum Origin {
     /// The user cleared a conversation, and this one takes its place.
     Clear,
     Other,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prompt {
+    /// All of it, with whatever was pasted or attached.
+    pub text: String,
+    /// The part that the user typed. `None` if the host wrote the prompt itself.
+    pub typed: Option<String>,
+    /// The host is in a mode in which it stops to ask before it uses a tool.
+    pub waits_for_approval: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolCall {
+    /// A hash that is the same before and after the call.
+    pub id: u32,
+    pub role: ToolRole,
+    /// The line that a shell tool is about to run.
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ToolRole {
+    Work,
+    /// One of this server's tools.
+    Ours,
+    /// The tool by which an agent hands in its result.
+    Finishing,
+    /// It asks the user a question, and waits for the answer.
+    Question,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CloseReason {
+    /// The host thinks that the agent is done.
+    Completed,
+    UserLeft,
+    ApiError,
+    Unknown,
 }

@@ -6,22 +6,22 @@ use super::{
     context::Context,
     decision::{TimerChanges, TimerEdit, Verdict},
     state::{Blocks, Conversation, TimerBinding},
-    words::{self, KEEP_WORKING},
+    steps, words,
 };
 use crate::{
     now::Now,
-    text::{duration, printable},
+    text::{count, duration, printable},
     timer::{Budget, Timer},
 };
 
-/// The hook lets go after this many blocks with no tool call between them, or within the last `BLOCK_WINDOW`.
-const MAX_BLOCKS: usize = 5;
-const BLOCK_WINDOW: Duration = Duration::from_secs(60);
+/// An agent is out of work once it has been sent back this many times in a row without doing any.
+const MAX_IDLE_BLOCKS: usize = 5;
+/// Or this many times in a row, each within `QUICK` of the last. That bounds what token gestures can cost.
+const MAX_QUICK_BLOCKS: usize = 20;
+const QUICK: Duration = Duration::from_secs(60);
 
-/// `will_wake` says that a background job or a scheduled prompt will set the agent going again.
 pub fn block_or_allow(
     context: &Context,
-    will_wake: bool,
     conversation: &mut Conversation,
     timers: &mut TimerChanges,
     verdict: &mut Verdict,
@@ -29,68 +29,103 @@ pub fn block_or_allow(
     if mem::take(&mut conversation.lost_bindings) {
         verdict.to_user.push("This conversation's record was damaged, so its earlier timers hold it no longer.".into());
     }
-    // With no tool left to it, an agent must be able to give its answer.
-    let reason_to_let_go = match context.spent_budget(conversation) {
-        Some(_) => Some("another budget's maximum has passed, so the agent was let go"),
-        None => {
-            are_used_up(&conversation.blocks, context.now).then_some("the agent kept trying to finish and was let go")
-        }
-    };
-    conversation.bindings.retain_mut(|binding| check_at_finish(context, reason_to_let_go, will_wake, binding, verdict));
+    conversation.bindings.retain_mut(|binding| check_at_finish(context, binding, &mut verdict.to_user));
 
-    let blocks = &mut conversation.blocks;
-    if !verdict.refusal.is_empty() {
-        blocks.since_work += 1;
-        blocks.latest.push(context.now);
-        blocks.latest.drain(..blocks.latest.len().saturating_sub(MAX_BLOCKS));
-        return;
+    if context.is_held(conversation) {
+        match reason_to_let_go(context, conversation) {
+            None => return verdict.refusal = send_back(context, conversation),
+            Some(reason) => verdict.to_user.extend(let_go(context, reason, conversation)),
+        }
     }
-    if reason_to_let_go.is_some() {
-        *blocks = Blocks::default();
-    }
+    verdict.to_user.extend(unused_steps_notices(context, conversation));
+    conversation.blocks = Blocks::default();
     conversation.refusals = 0;
     let finished = TimerEdit::SetBudget(Budget::Prompt { last_finish: Some(context.now) });
     let budgets = context.active_timers(conversation).into_iter().filter(|timer| timer.is_from_prompt());
     timers.edits.extend(budgets.map(|timer| (timer.id, finished)));
 }
 
-fn are_used_up(blocks: &Blocks, now: Now) -> bool {
-    let recent = blocks.latest.iter().filter(|block| now.checked_since(block).is_some_and(|ago| ago <= BLOCK_WINDOW));
-    blocks.since_work >= MAX_BLOCKS || recent.count() >= MAX_BLOCKS
+fn reason_to_let_go(context: &Context, conversation: &Conversation) -> Option<&'static str> {
+    let Blocks { since_work, latest } = &conversation.blocks;
+    let is_out_of_work =
+        *since_work >= MAX_IDLE_BLOCKS || (latest.len() >= MAX_QUICK_BLOCKS && is_quick(latest, context.now));
+    if context.spent_budget(conversation).is_some() {
+        // With no tool left to it, an agent must be able to give its answer.
+        Some("another budget's maximum has passed, so the agent was let go")
+    } else if !is_out_of_work || steps::left_from_user(context, conversation) > 0 {
+        None
+    } else if context.will_wake() {
+        Some("the agent is waiting for a background job or a scheduled prompt, so it was let go until it wakes")
+    } else {
+        Some("the agent ran out of work and was let go")
+    }
 }
 
-/// Returns whether to keep the binding.
-fn check_at_finish(
-    context: &Context,
-    reason_to_let_go: Option<&str>,
-    will_wake: bool,
-    binding: &mut TimerBinding,
-    verdict: &mut Verdict,
-) -> bool {
+/// Whether this attempt to finish comes soon after the last block.
+fn is_quick(latest: &[Now], now: Now) -> bool {
+    latest.last().and_then(|last| now.checked_since(last)).is_some_and(|ago| ago <= QUICK)
+}
+
+/// Counts the block, and returns the refusal: a line for each timer that holds, and the next step.
+fn send_back(context: &Context, conversation: &mut Conversation) -> Vec<String> {
+    let Blocks { since_work, latest } = &mut conversation.blocks;
+    *since_work = since_work.saturating_add(1);
+    if !is_quick(latest, context.now) {
+        latest.clear();
+    }
+    latest.push(context.now);
+
+    let holding =
+        conversation.bindings.iter().filter(|it| context.holds(it)).filter_map(|it| context.timer(it.timer_id));
+    let line = |timer: &Timer| {
+        let way_out = match timer.budget {
+            Some(_) => "Only the user can end it.",
+            None => "If the user has cancelled it, call stop_timer with this timer_id.",
+        };
+        format!("{} has {}. {way_out}", words::name(timer), words::minimum_left(timer, context.now))
+    };
+    let mut lines: Vec<String> = holding.map(line).collect();
+    lines.push(steps::next(context, conversation));
+    lines
+}
+
+/// Returns a notice for each minimum that is missed. A timer that the model started no longer holds after this,
+/// unless the agent is only waiting.
+fn let_go(context: &Context, reason: &str, conversation: &mut Conversation) -> Vec<String> {
+    let holding = conversation.bindings.iter_mut().filter(|binding| context.holds(binding));
+    let release = |binding: &mut TimerBinding| {
+        let timer = context.timer(binding.timer_id)?;
+        let holds_again = context.will_wake() || timer.budget.is_some();
+        binding.released_at_revision = (!holds_again).then_some(timer.revision);
+        let (name, left) = (words::name(timer), words::minimum_left(timer, context.now));
+        Some(format!("{name} still had {left}, but {reason}.{}", if holds_again { " It stays in force." } else { "" }))
+    };
+    holding.filter_map(release).collect()
+}
+
+/// Tells the user if the binding's timer was lost, lowered or stopped early. Returns whether to keep the binding.
+fn check_at_finish(context: &Context, binding: &mut TimerBinding, to_user: &mut Vec<String>) -> bool {
     let Some(timer) = context.timer(binding.timer_id) else {
-        verdict.to_user.extend(lost_timer_notice(context, binding));
+        to_user.extend(lost_timer_notice(context, binding));
         return false;
     };
-    if binding.maximum_only {
-        return timer.stopped.is_none();
-    }
-    verdict.to_user.extend(lowered_minimum_notice(timer, binding));
-    let (name, left) = (words::name(timer), words::minimum_left(timer, context.now));
-    if timer.stopped.is_some() && !timer.is_minimum_met(context.now) {
-        verdict.to_user.push(format!("{name} was stopped early, with {left}."));
-    } else if context.holds(binding) && reason_to_let_go.is_none() {
-        let way_out = match timer.budget {
-            Some(_) => "The user set this budget, and only the user can end it.",
-            None => "If the user has cancelled, call stop_timer with this timer_id.",
-        };
-        verdict.refusal.push(format!("{name} has {left}. {KEEP_WORKING} {way_out}"));
-    } else if let Some(reason) = reason_to_let_go.filter(|_| context.holds(binding)) {
-        let holds_again = will_wake || timer.budget.is_some();
-        binding.released_at_revision = (!holds_again).then_some(timer.revision);
-        let afterwards = if holds_again { " It stays in force." } else { "" };
-        verdict.to_user.push(format!("{name} still had {left}, but {reason}.{afterwards}"));
+    if !binding.maximum_only {
+        to_user.extend(lowered_minimum_notice(timer, binding));
+        if timer.stopped.is_some() && !timer.is_minimum_met(context.now) {
+            let (name, left) = (words::name(timer), words::minimum_left(timer, context.now));
+            to_user.push(format!("{name} was stopped early, with {left}."));
+        }
     }
     timer.stopped.is_none()
+}
+
+fn unused_steps_notices(context: &Context, conversation: &Conversation) -> Vec<String> {
+    let notice = |binding: &TimerBinding| {
+        let timer = context.active_timer(binding).filter(|_| !binding.maximum_only)?;
+        let unused = timer.steps.len().checked_sub(binding.steps_given).filter(|&unused| unused > 0)?;
+        Some(format!("{} left no time for your last {}.", words::name(timer), count(unused, "step")))
+    };
+    conversation.bindings.iter().filter_map(notice).collect()
 }
 
 fn lost_timer_notice(context: &Context, binding: &TimerBinding) -> Option<String> {

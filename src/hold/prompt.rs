@@ -1,22 +1,22 @@
-//! At a prompt: setting and ending a budget, and leaving a finished task's timers behind.
+//! At a prompt: telling the user's own from others, and setting, extending or ending a budget.
 
 use uuid::Uuid;
 
 use super::{
     bindings,
-    bracket::{self, Bracket},
+    bracket::{self, Calendar, Instruction, Reading},
     context::Context,
     decision::{TimerChanges, TimerEdit, Verdict},
-    state::{Conversation, TimerBinding},
-    words::{self, KEEP_WORKING, bounds_in_words},
+    event::Prompt,
+    state::Conversation,
+    steps,
+    words::{self, bounds_in_words},
 };
-use crate::{
-    text::printable,
-    timer::{Budget, Timer},
-};
+use crate::{now::Now, text::printable, timer::Timer};
 
-const LABEL_CHARS: usize = 60;
 const HOW_TO_END: &str = "To end it, begin a prompt with [stop timer].";
+const APPROVALS: &str =
+    "In its present mode the host may stop to ask for your approval, and the time runs on meanwhile.";
 
 /// The user must not walk away from a budget that was never set.
 pub fn refused(cause: &str) -> Verdict {
@@ -24,110 +24,126 @@ pub fn refused(cause: &str) -> Verdict {
     Verdict { refusal: vec![printable(&reason).collect()], ..Verdict::default() }
 }
 
+/// Notes the prompts that the host will send on a schedule, so that none is later taken for the user's.
+pub fn remember_scheduled(prompts: &[String], now: Now, conversation: &mut Conversation) {
+    let fingerprints: Vec<Uuid> = prompts.iter().map(|prompt| fingerprint(prompt)).collect();
+    if fingerprints != conversation.scheduled_prompts {
+        (conversation.scheduled_prompts, conversation.scheduled_at) = (fingerprints, Some(now));
+    }
+}
+
 /// A hash of the prompt's start alone, since a host may cut a long prompt short where it lists it.
-pub fn fingerprint(prompt: &str) -> Uuid {
+fn fingerprint(prompt: &str) -> Uuid {
     Uuid::new_v5(&Uuid::nil(), prompt.trim().chars().take(200).collect::<String>().as_bytes())
 }
 
-/// A subagent's task, our own refusal and a scheduled prompt all arrive as prompts too.
-pub fn is_from_user(context: &Context, conversation: &Conversation, text: &str) -> bool {
-    let is_our_refusal = conversation.blocks.since_work > 0 && text.contains(KEEP_WORKING);
-    let is_scheduled = conversation.scheduled_prompts.contains(&fingerprint(text));
-    !context.is_subagent() && !is_scheduled && (bracket::opens(text) || !is_our_refusal)
+/// What the user typed, if the prompt is theirs. A subagent's task, our own refusal, a scheduled prompt and the
+/// prompt that `run` repeats when it resumes all arrive as prompts too.
+pub fn typed_by_user<'a>(context: &Context, prompt: &'a Prompt) -> Option<&'a str> {
+    let typed = prompt.typed.as_deref()?;
+    let is_our_refusal = typed.contains(steps::MARKER) && !bracket::opens(typed);
+    let is_scheduled = context.records.conversation.scheduled_prompts.contains(&fingerprint(typed));
+    (!context.is_subagent() && !is_our_refusal && !is_scheduled && !context.is_resumed()).then_some(typed)
 }
 
 /// The model writes scheduled prompts, and could renew its own budget by repeating the user's bracket in one.
-pub fn ignored_bracket(context: &Context, text: &str) -> Option<String> {
-    let notice = "This prompt's bracket was not applied: it is that of a scheduled prompt, which cannot set or end a time budget.";
-    (!context.is_subagent() && bracket::opens(text)).then(|| notice.into())
+pub fn ignored_bracket(context: &Context, prompt: &Prompt) -> Option<String> {
+    let notice =
+        "This prompt's bracket was not applied, since only a prompt that you send can set or end a time budget.";
+    let has_bracket = bracket::is_in(prompt.typed.as_ref().unwrap_or(&prompt.text));
+    (has_bracket && !context.is_subagent() && !context.is_resumed()).then(|| notice.into())
 }
 
-/// Acts on the user's own prompt. An error says why it must be refused; nothing has changed then.
+/// Acts on the user's own prompt. An error says why it must be refused, and then nothing has changed.
+/// Returns the notices about brackets that were not applied.
 pub fn apply(
     context: &Context,
-    text: &str,
+    prompt: &Prompt,
+    typed: &str,
     conversation: &mut Conversation,
     timers: &mut TimerChanges,
     verdict: &mut Verdict,
-) -> Result<(), String> {
-    match bracket::read(text)? {
-        None => remind_of_budget(context, conversation, timers, verdict),
-        Some(bracket) => replace_budget(context, budget_of(context, &bracket)?, conversation, timers, verdict),
-    }
-    conversation.refusals = 0;
-    end_passed_bindings(context, conversation);
-    verdict.to_model.extend(bindings::statuses(context, conversation));
-    Ok(())
-}
+) -> Result<Vec<String>, String> {
+    let budgets: Vec<&Timer> =
+        context.active_timers(conversation).into_iter().filter(|it| it.budget.is_some()).collect();
+    let current = budgets.iter().copied().find(|timer| timer.is_from_prompt());
+    let runs = budgets.iter().filter(|timer| !timer.is_from_prompt());
+    let Reading { instruction, notices } = read_brackets(context, prompt, typed, &budgets)?;
 
-/// The budget that a bracket asks for, with its bounds in words. `None` for `[stop timer]`.
-fn budget_of(context: &Context, bracket: &Bracket) -> Result<Option<(Timer, String)>, String> {
-    if bracket.only_stops() {
-        return Ok(None);
-    }
-    let (zones, zone) = (context.settings.zones)()?;
-    let bounds = bracket.bounds(&zones, &zone, context.now.wall)?;
-    let label = bracket.task.lines().next().map(|line| line.chars().take(LABEL_CHARS).collect());
-    let timer = Budget::Prompt { last_finish: None }.start(bounds, label, context.now)?;
-    let in_words = bounds_in_words(&timer, &zone, context.now);
-    Ok(Some((timer, in_words)))
-}
-
-fn replace_budget(
-    context: &Context,
-    budget: Option<(Timer, String)>,
-    conversation: &mut Conversation,
-    timers: &mut TimerChanges,
-    verdict: &mut Verdict,
-) {
-    let budgets = context.active_timers(conversation).into_iter().filter(|timer| timer.budget.is_some());
-    let (old, runs): (Vec<&Timer>, Vec<&Timer>) = budgets.partition(|timer| timer.is_from_prompt());
-    for timer in &old {
-        stop_budget(timer, conversation, timers);
-        verdict.to_user.push(format!("{} was stopped.", words::name(timer)));
-    }
-    for timer in &runs {
-        let (name, id) = (words::name(timer), timer.id);
-        verdict.to_user.push(format!("{name} of this run stays in force. `timekeeper-mcp timers stop {id}` ends it."));
-    }
-    if let Some((timer, bounds)) = budget {
-        verdict.to_user.push(format!("Time budget set: {bounds}. {HOW_TO_END}"));
-        verdict.to_model.push(words::status(&timer, &TimerBinding::new(timer.id, context.now), context.now));
-        bindings::bind_new_timer(context, timer.id, conversation, verdict);
-        timers.new_budget = Some(timer);
-    } else if old.is_empty() && runs.is_empty() {
-        verdict.to_user.push("This conversation has no time budget to stop.".into());
-    }
-}
-
-fn remind_of_budget(
-    context: &Context,
-    conversation: &mut Conversation,
-    timers: &mut TimerChanges,
-    verdict: &mut Verdict,
-) {
-    for timer in context.active_timers(conversation).into_iter().filter(|timer| timer.is_from_prompt()) {
-        if timer.over_for(context.now).is_some() {
-            stop_budget(timer, conversation, timers);
+    match (instruction, current) {
+        (None, None) => {}
+        (None, Some(timer)) if timer.over_for(context.now).is_none() => {
+            verdict
+                .to_user
+                .push(format!("Your time budget is still in force: {}. {HOW_TO_END}", bounds(context, timer)));
+        }
+        (None, Some(timer)) => {
+            stop(timer, conversation, timers);
             verdict.to_user.push(format!("{} is over, and does not apply to this prompt.", words::name(timer)));
-        } else {
-            let bounds = (context.settings.zones)().map(|(_, zone)| bounds_in_words(timer, &zone, context.now));
-            let bounds = bounds.unwrap_or_else(|_| words::name(timer));
-            verdict.to_user.push(format!("Your time budget is still in force: {bounds}. {HOW_TO_END}"));
+        }
+        (Some(Instruction::Extend(_)), None) if budgets.is_empty() => {
+            return Err("this conversation has no budget to extend. Set one, such as [at most 20m]".into());
+        }
+        (Some(Instruction::Extend(_)), None) => return Err("no prompt can extend the budget of a run".into()),
+        (Some(Instruction::Extend(extra)), Some(timer)) => {
+            timers.edits.push((timer.id, TimerEdit::Extend(extra)));
+            let extended = bounds(context, &timer.clone().extend(extra, context.now));
+            verdict.to_user.push(format!("Time budget extended: {extended}. {HOW_TO_END}"));
+        }
+        (Some(Instruction::Stop), None) if budgets.is_empty() => {
+            verdict.to_user.push("This conversation has no time budget to stop.".into());
+        }
+        (Some(instruction), _) => {
+            if let Some(timer) = current {
+                stop(timer, conversation, timers);
+                verdict.to_user.push(format!("{} was stopped.", words::name(timer)));
+            }
+            verdict.to_user.extend(runs.map(|timer| {
+                let (name, id) = (words::name(timer), timer.id);
+                format!("{name} of this run stays in force. `timekeeper-mcp timers stop {id}` ends it.")
+            }));
+            if let Instruction::Start(timer) = instruction {
+                verdict.to_user.push(confirmation(context, prompt, &timer, current));
+                bindings::bind_new_timer(context, timer.id, conversation, verdict);
+                timers.new_budget = Some(timer);
+            }
         }
     }
+    verdict.to_user.extend(notices.iter().cloned());
+    Ok(notices)
 }
 
-fn stop_budget(timer: &Timer, conversation: &mut Conversation, timers: &mut TimerChanges) {
+fn read_brackets(context: &Context, prompt: &Prompt, typed: &str, budgets: &[&Timer]) -> Result<Reading, String> {
+    if !bracket::needs_reading(typed, &prompt.text) {
+        return Ok(Reading::default());
+    }
+    let (zones, zone) = match (context.settings.zones)() {
+        Err(_) if !bracket::is_in(typed) => return Ok(Reading::default()),
+        loaded => loaded?,
+    };
+    let has_budget = budgets.iter().any(|timer| timer.over_for(context.now).is_none());
+    bracket::read(typed, &prompt.text, has_budget, &Calendar { zones, zone, now: context.now })
+}
+
+fn confirmation(context: &Context, prompt: &Prompt, timer: &Timer, replaced: Option<&Timer>) -> String {
+    let mut sentences = vec![format!("Time budget set: {}.", bounds(context, timer))];
+    if let Some(old) = replaced.filter(|old| old.over_for(context.now).is_none()) {
+        let drops_minimum = timer.min_seconds == 0 && !old.is_minimum_met(context.now);
+        let drops_maximum = timer.max_seconds.is_none() && old.max_seconds.is_some();
+        let dropped = [(drops_minimum, "minimum"), (drops_maximum, "maximum")].into_iter().filter(|it| it.0);
+        sentences.extend(dropped.map(|(_, bound)| format!("Unlike the old budget, it has no {bound}.")));
+    }
+    sentences.extend(prompt.waits_for_approval.then(|| APPROVALS.into()));
+    sentences.push(HOW_TO_END.into());
+    sentences.join(" ")
+}
+
+fn stop(timer: &Timer, conversation: &mut Conversation, timers: &mut TimerChanges) {
     timers.edits.push((timer.id, TimerEdit::Stop));
     conversation.bindings.retain(|binding| binding.timer_id != timer.id);
 }
 
-/// A new task must not be told to wrap up because of the last one's timer. Only a run's budget outlasts its tasks.
-fn end_passed_bindings(context: &Context, conversation: &mut Conversation) {
-    for binding in conversation.bindings.iter_mut().filter(|binding| !context.is_run(binding.timer_id)) {
-        if let Some(timer) = context.active_timer(binding).filter(|timer| timer.over_for(context.now).is_some()) {
-            binding.ended_at_revision = Some(timer.revision);
-        }
-    }
+fn bounds(context: &Context, timer: &Timer) -> String {
+    (context.settings.zones)()
+        .map_or_else(|_| words::name(timer), |(_, zone)| bounds_in_words(timer, &zone, context.now))
 }

@@ -21,6 +21,11 @@ pub struct Conversation {
     /// Hashes of the prompts that the host will send on a schedule.
     #[serde(default)]
     pub scheduled_prompts: Vec<Uuid>,
+    /// When that list last changed, so that the file can be cleaned up one day.
+    pub scheduled_at: Option<Now>,
+    /// How far the agent has come in the round of standard steps.
+    #[serde(default)]
+    pub next_standard_step: usize,
 }
 
 /// Says that a timer applies to a conversation, and what has been said about it there.
@@ -35,6 +40,9 @@ pub struct TimerBinding {
     #[serde(default)]
     pub maximum_only: bool,
     pub warned: Option<Warning>,
+    /// How many of the user's own steps the agent has been given.
+    #[serde(default)]
+    pub steps_given: usize,
     /// The revision that lowered the minimum, once the user has been told of it.
     #[serde(rename = "told_lowering")]
     pub reported_lowering: Option<u64>,
@@ -60,7 +68,7 @@ pub struct Blocks {
     /// How many there were since the agent last did any work.
     #[serde(rename = "since_tool_call")]
     pub since_work: usize,
-    /// When the last few happened, oldest first.
+    /// When the latest ones happened, as far back as each came soon after the one before. Oldest first.
     pub latest: Vec<Now>,
 }
 
@@ -76,7 +84,14 @@ pub struct ClockState {
 
 impl Conversation {
     pub fn needs_saving(&self) -> bool {
-        !self.bindings.is_empty() || self.lost_bindings
+        !self.bindings.is_empty() || self.lost_bindings || !self.scheduled_prompts.is_empty()
+    }
+
+    /// The user's prompt starts all counts over.
+    pub fn start_task(&mut self) {
+        self.blocks = Blocks::default();
+        self.refusals = 0;
+        self.next_standard_step = 0;
     }
 
     pub fn is_bound_to(&self, timer_id: Uuid) -> bool {
@@ -92,6 +107,7 @@ impl TimerBinding {
             bound_at: now,
             maximum_only: false,
             warned: None,
+            steps_given: 0,
             reported_lowering: None,
             released_at_revision: None,
             ended_at_revision: None,

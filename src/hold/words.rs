@@ -5,16 +5,19 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::state::TimerBinding;
-use crate::{clock::Zone, json, now::Now, text::duration, timer::Timer};
-
-/// Marks our refusal, so that we recognise it when a host resends it as a prompt.
-pub const KEEP_WORKING: &str = "Do not finish yet: go on with useful work in scope, not with waiting or polling.";
+use crate::{
+    clock::Zone,
+    json,
+    now::Now,
+    text::{count, duration},
+    timer::Timer,
+};
 
 /// A label is quoted, so that it cannot pass for our own words.
 pub fn name(timer: &Timer) -> String {
     let kind = if timer.budget.is_some() { "Budget" } else { "Timer" };
     match &timer.label {
-        Some(label) => format!("{kind} {} ({})", timer.id, as_json(label)),
+        Some(label) => format!("{kind} {} ({})", timer.id, quoted(label)),
         None => format!("{kind} {}", timer.id),
     }
 }
@@ -32,9 +35,15 @@ pub fn status(timer: &Timer, binding: &TimerBinding, now: Now) -> String {
         _ if binding.maximum_only => {
             "You work under another conversation's timer. Its maximum binds you, but not its minimum"
         }
+        Some(_) if !timer.is_minimum_met(now) => {
+            "The user has set a time budget, because they want thorough work. You need not watch the clock, and sleeping, \
+             polling or stretching a command does not count as work. Do the task well, and finish whenever you think \
+             that you are done: if time is left, you will be given a next step. You will be warned before any maximum. \
+             Start no timer for this budget. Its status"
+        }
         Some(_) => {
-            "The user has set a time budget, which you cannot change. Work until its minimum is met, and finish before \
-             its maximum. Start no timer for it; check_timer reads it"
+            "The user has set a time budget, which you cannot change. Finish before its maximum; you will be warned as \
+             that nears. Start no timer for this budget. Its status"
         }
         None if binding.released_at_revision == Some(timer.revision) => {
             "This conversation has a running timer. It no longer holds you; if the user still wants its minimum, call \
@@ -42,25 +51,31 @@ pub fn status(timer: &Timer, binding: &TimerBinding, now: Now) -> String {
         }
         None => "This conversation has a running timer. Keep using it for the task it was started for",
     };
-    format!("{advice}: {}", as_json(&timer.status(now)))
+    format!("{advice}: {}", quoted(&timer.status(now)))
 }
 
 /// For the user: each bound, and when it falls.
 pub fn bounds_in_words(timer: &Timer, zone: &Zone, now: Now) -> String {
-    let local = |seconds| {
+    let local = |seconds, rounding| {
         let falls = now.wall.checked_add(Duration::from_secs(seconds)).ok()?.checked_sub(timer.elapsed(now)).ok()?;
+        let falls = falls.checked_add(rounding).ok()?;
         Some(zone.offset(falls).to_datetime(falls).strftime("%T on %A %F").to_string())
     };
-    let bound = |limit, seconds, preposition| match local(seconds) {
+    let bound = |limit, seconds, preposition, rounding| match local(seconds, rounding) {
         Some(time) => format!("{limit} {} ({preposition} {time})", duration(seconds)),
         None => format!("{limit} {}", duration(seconds)),
     };
-    let minimum = (timer.min_seconds > 0).then(|| bound("at least", timer.min_seconds, "until"));
-    let maximum = timer.max_seconds.map(|max| bound("at most", max, "by"));
+    let minimum = (timer.min_seconds > 0).then(|| bound("at least", timer.min_seconds, "until", Duration::ZERO));
+    // A maximum is kept in whole seconds, rounded down. Rounding up shows a moment as the user gave it.
+    let rounding = Duration::from_millis(if timer.maximum_is_moment { 999 } else { 0 });
+    let maximum = timer.max_seconds.map(|max| bound("at most", max, "by", rounding));
+    let steps = (!timer.steps.is_empty()).then(|| format!(", with {}", count(timer.steps.len(), "step")));
     let bounds = [minimum, maximum].into_iter().flatten().collect::<Vec<_>>().join(" and ");
-    format!("{bounds}, {}", zone.name().map_or("local time".into(), |name| format!("in {name}")))
+    let zone = zone.name().map_or("local time".into(), |name| format!("in {name}"));
+    format!("{bounds}, {zone}{}", steps.unwrap_or_default())
 }
 
-fn as_json(value: &impl Serialize) -> String {
+/// As JSON, which keeps the user's text on one line and inside its quotes.
+pub fn quoted(value: &impl Serialize) -> String {
     json::printable(json::payload(value).get())
 }

@@ -13,6 +13,8 @@ pub struct Adapter {
     pub read: fn(EventKind, &Payload) -> Result<Option<Event>, String>,
     /// `None` if there is nothing to say.
     pub reply: fn(Answer) -> Option<Value>,
+    /// How a variable's name must begin to be sure of reaching the hooks, if the host hides others.
+    pub variable_prefix: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +25,8 @@ pub enum EventKind {
     AfterTool,
     AfterFailedTool,
     Finish,
+    ApiError,
+    Close,
 }
 
 /// A verdict on one event, for an adapter to put into its host's form.
@@ -34,7 +38,10 @@ pub struct Answer {
     pub refusal: Option<String>,
     pub to_user: Option<String>,
     pub to_model: Option<String>,
+    /// The agent keeps calling tools past the maximum, so its turn should be ended.
     pub ends_turn: bool,
+    /// The model is being told that the maximum has passed.
+    pub is_out_of_time: bool,
     /// The tool is one of ours, and may run without asking the user.
     pub approves_tool: bool,
 }

@@ -1,10 +1,11 @@
 //! Claude Code.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Host,
-    adapter::{Adapter, EventKind::*},
+    adapter::{Adapter, Answer, EventKind::*},
+    command::{Arguments, Command},
     folders,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Own, Rewrites, Server, Switch, Table},
     wire::{ClaudeReader, ClaudeReply, prompt},
@@ -27,7 +28,7 @@ pub const HOST: Host = Host {
         approves_tools: true,
         servers_inherit_environment: true,
         adapter: &ADAPTER,
-        command: None,
+        command: Some(COMMAND),
     }),
 };
 
@@ -69,14 +70,63 @@ static ADAPTER: Adapter = Adapter {
         ("PostToolUseFailure", AfterFailedTool),
         ("Stop", Finish),
         ("SubagentStop", Finish),
+        ("StopFailure", ApiError),
+        ("SessionEnd", Close),
     ],
     read: |kind, payload| READER.read(kind, payload),
-    reply: |answer| ClaudeReply::with_end_of_turn(answer).into_json(),
+    reply,
+    variable_prefix: None,
 };
 
-const READER: ClaudeReader = ClaudeReader { typed };
+const READER: ClaudeReader = ClaudeReader {
+    typed,
+    finishing_tools: &["SubagentHandback", "StructuredOutput"],
+    question_tools: &["AskUserQuestion"],
+};
 
-/// It writes a prompt itself when a background job ends.
-pub(super) fn typed(prompt: &str) -> Option<&str> {
-    (!prompt::starts_with_any(prompt, &["<task-notification>"])).then_some(prompt)
+/// How it begins a prompt that carries the report of a background job or of another agent.
+const AUTOMATIC_PROMPTS: [&str; 5] =
+    ["<task-notification", "<agent-message", "<cross-session-message", "<teammate-message", "<channel "];
+
+pub(super) fn typed(text: &str) -> Option<String> {
+    if prompt::starts_with_any(text, &AUTOMATIC_PROMPTS) {
+        return None;
+    }
+    let text = prompt::without_blocks(&prompt::without_blocks(text, "ide_opened_file"), "ide_selection");
+    let text = prompt::without_images(&text);
+    // Usually a paste is material for the task. But the task itself may have been pasted, with its bracket.
+    let around_pastes = prompt::without_blocks(&text, "pasted_content");
+    let with_pastes = prompt::without_tags(&text, "pasted_content");
+    let has_bracket = |text: &str| prompt::starts_with_any(text, &["["]);
+    let is_task_pasted = around_pastes.trim().is_empty() || (has_bracket(&with_pastes) && !has_bracket(&around_pastes));
+    Some(if is_task_pasted { with_pastes } else { around_pastes })
+}
+
+/// It shows a blocked `Stop` to the user as an error. Context for the model sends the agent back as well, and is not.
+fn reply(mut answer: Answer) -> Option<Value> {
+    if answer.event_name == "Stop" {
+        answer.to_model = answer.refusal.take();
+    }
+    ClaudeReply::with_end_of_turn(answer).into_json()
+}
+
+const COMMAND: Command = Command {
+    program: "claude",
+    obstacle: |arguments| {
+        let skips_hooks = arguments.has_any(&["--bare", "--safe-mode"]);
+        skips_hooks
+            .then_some("with --bare or --safe-mode, claude skips the hooks, so the agent will not be held or warned")
+    },
+    headless: &["-p", "--print"],
+    resume,
+    resumes_unanswered: true,
+    spending_caps: &["--max-budget-usd", "--max-turns"],
+};
+
+fn resume(arguments: Arguments, session: &str) -> Arguments {
+    if arguments.has_any(&["--no-session-persistence"]) {
+        return arguments;
+    }
+    let arguments = arguments.without_switches(&["-c", "--continue", "--fork-session"]);
+    arguments.without_options(&["-r", "--resume", "--session-id"]).with(&["--resume", session])
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{
     Host,
     adapter::{Adapter, Answer, EventKind::*},
+    command::Command,
     folders,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Rewrites, Server, Switch, Table},
     wire::{ClaudeReader, ClaudeReply, prompt},
@@ -27,7 +28,7 @@ pub const HOST: Host = Host {
         approves_tools: true,
         servers_inherit_environment: true,
         adapter: &ADAPTER,
-        command: None,
+        command: Some(COMMAND),
     }),
 };
 
@@ -58,21 +59,40 @@ static ADAPTER: Adapter = Adapter {
         ("PostToolUse", AfterTool),
         ("PostToolUseFailure", AfterFailedTool),
         ("Stop", Finish),
+        ("SessionEnd", Close),
     ],
     read: |kind, payload| READER.read(kind, payload),
     reply,
+    variable_prefix: None,
 };
 
-const READER: ClaudeReader = ClaudeReader { typed };
+const READER: ClaudeReader =
+    ClaudeReader { typed, finishing_tools: &["task_complete"], question_tools: &["ask_user", "AskUserQuestion"] };
 
-/// It writes a prompt itself when a background job ends.
-fn typed(prompt: &str) -> Option<&str> {
-    (!prompt::starts_with_any(prompt, &["<system_notification>"])).then_some(prompt)
+/// It writes a prompt itself when a background job ends, and on a schedule.
+pub(super) fn typed(text: &str) -> Option<String> {
+    (!prompt::starts_with_any(text, &["<system_notification>", "[Scheduled prompt #"])).then(|| text.into())
 }
 
-/// It reads what the model is to be told at the top level only.
+/// VS Code loads the same hooks file. Copilot CLI reads context and a blocked stop at the top level, and VS Code reads
+/// them in `hookSpecificOutput`, so the reply has them in both places.
 fn reply(answer: Answer) -> Option<Value> {
+    let is_finish = answer.kind == Finish;
     let mut reply = ClaudeReply::new(answer);
-    reply.top.additional_context = reply.specific.additional_context.take();
+    reply.top.additional_context = reply.specific.additional_context.clone();
+    reply.specific.decision = reply.top.decision.clone().filter(|_| is_finish);
     reply.into_json()
 }
+
+const COMMAND: Command = Command {
+    program: "copilot",
+    obstacle: |_| None,
+    headless: &["-p", "--prompt"],
+    resume: |arguments, session| {
+        let arguments =
+            arguments.without_switches(&["--continue"]).without_options(&["-r", "--resume", "--session-id"]);
+        arguments.with(&[&format!("--resume={session}")])
+    },
+    resumes_unanswered: true,
+    spending_caps: &["--max-ai-credits", "--max-autopilot-continues"],
+};

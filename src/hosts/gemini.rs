@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{
     Host,
     adapter::{Adapter, Answer, EventKind::*},
+    command::Command,
     folders,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Own, Rewrites, Server, Switch, Table},
     wire::{ClaudeReader, ClaudeReply, prompt},
@@ -30,7 +31,7 @@ pub const HOST: Host = Host {
         approves_tools: false,
         servers_inherit_environment: true,
         adapter: &ADAPTER,
-        command: None,
+        command: Some(COMMAND),
     }),
 };
 
@@ -67,16 +68,23 @@ static ADAPTER: Adapter = Adapter {
         ("BeforeTool", BeforeTool),
         ("AfterTool", AfterTool),
         ("AfterAgent", Finish),
+        ("SessionEnd", Close),
     ],
     read: |kind, payload| READER.read(kind, payload),
     reply,
+    // In GitHub Actions, it hides all other variables that it does not know.
+    variable_prefix: Some("GEMINI_CLI_"),
 };
 
-const READER: ClaudeReader = ClaudeReader { typed };
+const READER: ClaudeReader = ClaudeReader {
+    typed: |text| Some(typed(text)),
+    finishing_tools: &["complete_task"],
+    question_tools: &["ask_user"],
+};
 
 /// It puts what the `SessionStart` hooks said in front of the prompt.
-pub(super) fn typed(prompt: &str) -> Option<&str> {
-    Some(prompt::after_blocks(prompt, "hook_context"))
+pub(super) fn typed(text: &str) -> String {
+    prompt::without_blocks(text, "hook_context")
 }
 
 /// It reads a tool's refusal at the top level, and takes no approval from a hook.
@@ -87,3 +95,14 @@ pub(super) fn reply(answer: Answer) -> Option<Value> {
     }
     reply.into_json()
 }
+
+const COMMAND: Command = Command {
+    program: "gemini",
+    obstacle: |_| None,
+    headless: &["-p", "--prompt"],
+    resume: |arguments, session| {
+        arguments.without_options(&["-r", "--resume", "--session-id", "--session-file"]).with(&["--resume", session])
+    },
+    resumes_unanswered: false,
+    spending_caps: &[],
+};

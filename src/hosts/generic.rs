@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     adapter::{Adapter, Answer, EventKind::*},
-    claude_code, gemini,
+    claude_code, codex, copilot, gemini,
     wire::{ClaudeReader, ClaudeReply},
 };
 
@@ -17,6 +17,8 @@ pub static ADAPTER: Adapter = Adapter {
         ("PostToolUseFailure", AfterFailedTool),
         ("Stop", Finish),
         ("SubagentStop", Finish),
+        ("StopFailure", ApiError),
+        ("SessionEnd", Close),
         ("BeforeAgent", Prompt),
         ("BeforeTool", BeforeTool),
         ("AfterTool", AfterTool),
@@ -24,9 +26,15 @@ pub static ADAPTER: Adapter = Adapter {
     ],
     read: |kind, payload| READER.read(kind, payload),
     reply,
+    variable_prefix: None,
 };
 
-const READER: ClaudeReader = ClaudeReader { typed: |prompt| claude_code::typed(gemini::typed(prompt)?) };
+/// The host is not known, so this allows for what any of them may send.
+const READER: ClaudeReader = ClaudeReader {
+    typed: |text| claude_code::typed(&copilot::typed(&codex::typed(&gemini::typed(text)))?),
+    finishing_tools: &["SubagentHandback", "StructuredOutput", "update_goal", "complete_task", "task_complete"],
+    question_tools: &["AskUserQuestion", "request_user_input", "ask_user"],
+};
 
 /// It never ends the turn: some hosts take that for a failed hook, and then run the tool.
 fn reply(answer: Answer) -> Option<Value> {

@@ -44,6 +44,7 @@ impl Request {
             to_user: joined(&verdict.to_user),
             to_model: joined(&verdict.to_model),
             ends_turn: verdict.ends_turn,
+            is_out_of_time: verdict.is_out_of_time,
             approves_tool,
         })
     }

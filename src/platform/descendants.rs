@@ -1,66 +1,97 @@
-//! Finds what a command has started, on Unix. A process group would not do: hosts give their tools groups of their own.
-
-use std::collections::HashSet;
+//! Finds the processes that belong to a command, on Unix. A process group would not do: hosts give their tools groups
+//! of their own.
+//!
+//! A process belongs to the command if it descends from it. An orphan does only if it has stayed in the command's
+//! session. One that has left it is a daemon, such as a tmux server, which other people may have come to rely on.
 
 use rustix::process::{Pid, getpid};
 
+struct Row {
+    id: Pid,
+    parent: Pid,
+}
+
 pub struct Descendants {
-    /// Children that a shell left to us, such as the reader in `> >(tee log)`.
-    inherited: HashSet<Pid>,
-    known: HashSet<Pid>,
+    /// Text that only the command's processes have in their environment.
+    mark: String,
+    /// Whether an orphan that comes to us may be somebody else's.
+    meets_strangers: bool,
 }
 
 impl Descendants {
-    pub fn from_now_on() -> Descendants {
-        // Orphans then become our children, instead of init's.
+    /// To be called before the command starts.
+    pub fn marked_with(mark: String) -> Descendants {
+        // On Linux, orphans then become our children, instead of init's.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(getpid()));
-        let mut before = Descendants { inherited: HashSet::new(), known: HashSet::new() };
-        Descendants { inherited: before.alive().into_iter().collect(), known: HashSet::new() }
+        // A shell that we replaced may have left us children, such as the reader in `> >(tee log)`.
+        let has_children = || table().iter().any(|row| row.parent == getpid());
+        Descendants { mark, meets_strangers: !cfg!(target_os = "linux") || has_children() }
     }
 
-    pub fn alive(&mut self) -> Vec<Pid> {
-        let mut others = processes().unwrap_or_default();
-        others.retain(|(process, _)| !self.inherited.contains(process));
-        let (mut found, us) = (HashSet::new(), getpid());
-        loop {
-            let is_ours = |&mut (process, parent): &mut _| {
-                parent == us || found.contains(&parent) || self.known.contains(&process)
-            };
-            let generation: Vec<_> = others.extract_if(.., is_ours).collect();
-            if generation.is_empty() {
-                self.known = found;
-                return self.known.iter().copied().collect();
-            }
-            found.extend(generation.into_iter().map(|(process, _)| process));
+    /// Those that are alive. `known` ones count even if their parents have ended since they were found.
+    pub fn of(&self, command: Pid, known: &[Pid]) -> Vec<Pid> {
+        let adopter = if cfg!(target_os = "linux") { getpid() } else { Pid::INIT };
+        let sessions = [session(None), Some(command)];
+        let is_its_orphan = |row: &Row| {
+            row.parent == adopter
+                && sessions.contains(&session(Some(row.id)))
+                && (!self.meets_strangers || environment(row.id).contains(&self.mark))
+        };
+        let mut others = table();
+        let roots = others.extract_if(.., |row| known.contains(&row.id) || is_its_orphan(row));
+        let mut found: Vec<Pid> = roots.map(|row| row.id).collect();
+        let mut next = 0;
+        while let Some(&parent) = found.get(next) {
+            found.extend(others.extract_if(.., |row| row.parent == parent).map(|row| row.id));
+            next += 1;
         }
+        found
     }
 }
 
-/// Each process, with its parent.
+/// `None` also if the session began outside our PID namespace, where its id is 0.
+fn session(process: Option<Pid>) -> Option<Pid> {
+    // SAFETY: it takes and returns a number.
+    Pid::from_raw(unsafe { libc::getsid(Pid::as_raw(process)) }.max(0))
+}
+
+/// The processes that are alive.
 #[cfg(target_os = "linux")]
-fn processes() -> Option<Vec<(Pid, Pid)>> {
-    use std::fs;
-    // The `/proc` of another namespace would name other processes.
-    (pid(fs::read_link("/proc/self").ok()?.to_str()?)? == getpid()).then_some(())?;
-    let read = |entry: fs::DirEntry| {
-        let process = pid(entry.file_name().to_str()?)?;
-        let status = fs::read(entry.path().join("stat")).ok()?;
-        // After the name in parentheses come the state and the parent.
-        Some((process, pid(String::from_utf8_lossy(&status).rsplit_once(')')?.1.split_whitespace().nth(1)?)?))
+fn table() -> Vec<Row> {
+    use super::process::{Stat, namespace};
+    let row = |entry: std::fs::DirEntry| {
+        let id: u32 = entry.file_name().to_str()?.parse().ok()?;
+        let stat = Stat::of(id).filter(|stat| !stat.is_zombie)?;
+        Some(Row { id: Pid::from_raw(id.cast_signed())?, parent: Pid::from_raw(stat.parent.cast_signed())? })
     };
-    Some(fs::read_dir("/proc").ok()?.flatten().filter_map(read).collect())
+    namespace().and_then(|_| std::fs::read_dir("/proc").ok()).into_iter().flatten().flatten().filter_map(row).collect()
+}
+
+#[cfg(target_os = "linux")]
+fn environment(process: Pid) -> String {
+    let bytes = std::fs::read(format!("/proc/{}/environ", process.as_raw_nonzero())).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn processes() -> Option<Vec<(Pid, Pid)>> {
-    use std::process::{Command, Stdio};
-    let ps = Command::new("/bin/ps").args(["-A", "-o", "pid=", "-o", "ppid="]).stdout(Stdio::piped()).spawn().ok()?;
-    let (itself, table) = (Pid::from_child(&ps), ps.wait_with_output().ok()?.stdout);
-    let read = |line: &str| line.trim().split_once(' ').and_then(|(process, parent)| pid(process).zip(pid(parent)));
-    Some(String::from_utf8_lossy(&table).lines().filter_map(read).filter(|(process, _)| *process != itself).collect())
+fn table() -> Vec<Row> {
+    let row = |line: &str| {
+        let mut fields = line.split_whitespace();
+        let mut id = || Pid::from_raw(fields.next()?.parse().ok()?);
+        let row = Row { id: id()?, parent: id()? };
+        (!fields.next()?.starts_with('Z')).then_some(row)
+    };
+    ps(&["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="]).lines().filter_map(row).collect()
 }
 
-fn pid(text: &str) -> Option<Pid> {
-    Pid::from_raw(text.trim().parse().ok()?)
+#[cfg(not(target_os = "linux"))]
+fn environment(process: Pid) -> String {
+    ps(&["-E", "-ww", "-o", "command=", "-p", &process.as_raw_nonzero().to_string()])
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ps(arguments: &[&str]) -> String {
+    let output = std::process::Command::new("/bin/ps").args(arguments).output();
+    output.map(|output| String::from_utf8_lossy(&output.stdout).into()).unwrap_or_default()
 }

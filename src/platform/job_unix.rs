@@ -1,8 +1,9 @@
 //! A command and all that it starts. It stays in our process group, so that a terminal treats the two as one job.
 
 use std::{
+    fs::File,
     io,
-    os::unix::process::ExitStatusExt,
+    os::unix::process::{CommandExt, ExitStatusExt},
     process::{Command, ExitStatus},
     sync::mpsc::{self, Receiver},
     thread,
@@ -11,34 +12,49 @@ use std::{
 
 use rustix::{
     process::{Pid, Signal, WaitOptions, getpgrp, getpid, kill_process, wait},
-    stdio,
     termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr},
 };
 use signal_hook::{
     consts::signal::*,
     iterator::{SignalsInfo, exfiltrator::WithRawSiginfo},
+    low_level,
 };
 
 use super::descendants::Descendants;
 
-const PASSED_ON: [i32; 10] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH];
-/// A terminal sends these to the whole job. A second Ctrl-C would end many a host.
+/// These ask us to end. As under `timeout`, they are passed on to all of the command's processes.
+const ENDING: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+/// These are passed on to the command alone.
+const OTHERS: [i32; 6] = [SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH];
+/// A terminal sends these to the whole job. Passing one on would double it, and a second Ctrl-C ends many a host.
 const FROM_TERMINAL: [i32; 4] = [SIGINT, SIGQUIT, SIGTSTP, SIGWINCH];
+/// These stop a whole job that uses its terminal from the background. We must stay awake to end the command in time.
+const BACKGROUND_STOPS: [i32; 2] = [SIGTTIN, SIGTTOU];
 
+/// Runs one command at a time, and handles our signals from its creation on.
 pub struct Job {
-    command: Pid,
+    /// `None` until the first launch.
+    command: Option<Pid>,
     status: Option<ExitStatus>,
     descendants: Descendants,
+    /// The processes that are being ended. They are noted before their parents go, and may become daemons by that.
+    ending: Vec<Pid>,
     /// Each signal's number, and whether a process may have sent it rather than the terminal.
     signals: Receiver<(i32, bool)>,
+    /// Those of `ENDING` that we have received.
+    interruptions: Vec<i32>,
     is_asked_to_pause: bool,
+    awaits_terminal: bool,
     terminal_mode: Option<Termios>,
+    /// What the command is to do on each of `BACKGROUND_STOPS`.
+    inherited_handlers: [libc::sighandler_t; 2],
 }
 
 impl Job {
-    pub fn spawn(command: &mut Command) -> io::Result<Job> {
-        // A signal that is ignored, as under `nohup`, stays so for the command only if we do not catch it.
-        let caught = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
+    /// `mark` is text that will be in the command's environment, and in no other.
+    pub fn new(mark: String) -> io::Result<Job> {
+        // A signal that is ignored, as under `nohup`, stays ignored in the command only if we do not catch it.
+        let caught = ENDING.into_iter().chain(OTHERS).filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
         let mut arrivals = SignalsInfo::<WithRawSiginfo>::new(caught)?;
         let (sender, signals) = mpsc::channel();
         thread::Builder::new().spawn(move || {
@@ -46,63 +62,131 @@ impl Job {
             let is_from_process = |code| cfg!(target_os = "linux") && code <= 0;
             arrivals.forever().try_for_each(|it| sender.send((it.si_signo, is_from_process(it.si_code))))
         })?;
-        let (descendants, terminal_mode) = (Descendants::from_now_on(), tcgetattr(stdio::stdin()).ok());
-        let command = Pid::from_child(&command.spawn()?);
-        Ok(Job { command, status: None, descendants, signals, is_asked_to_pause: false, terminal_mode })
+        Ok(Job {
+            command: None,
+            status: None,
+            descendants: Descendants::marked_with(mark),
+            ending: Vec::new(),
+            signals,
+            interruptions: Vec::new(),
+            is_asked_to_pause: false,
+            awaits_terminal: false,
+            terminal_mode: terminal_in_foreground().and_then(|terminal| tcgetattr(terminal).ok()),
+            // SAFETY: ignoring a signal runs no code.
+            inherited_handlers: BACKGROUND_STOPS.map(|signal| unsafe { libc::signal(signal, libc::SIG_IGN) }),
+        })
     }
 
-    /// Passes signals on for up to `time`. Returns the command's status, as a shell gives it, once it has ended.
+    pub fn launch(&mut self, mut command: Command) -> io::Result<()> {
+        let handlers = self.inherited_handlers;
+        let restore_handlers = move || {
+            for (signal, handler) in BACKGROUND_STOPS.into_iter().zip(handlers) {
+                // SAFETY: a program starts with each signal ignored or at its default, so this installs no code.
+                unsafe { libc::signal(signal, handler) };
+            }
+            Ok(())
+        };
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        let child = unsafe { command.pre_exec(restore_handlers) }.spawn()?;
+        (self.command, self.status) = (Some(Pid::from_child(&child)), None);
+        Ok(())
+    }
+
+    /// Handles signals for up to `time`. Returns the command's status, as a shell gives it, once it has ended.
     pub fn wait(&mut self, time: Duration) -> Option<i32> {
-        if let Ok((signal, is_from_process)) = self.signals.recv_timeout(time) {
-            self.pass_on(signal, is_from_process);
-        }
+        self.handle_signals(time);
+        let was_running = self.status.is_none();
         // Orphans of the command are ours to reap too.
         while let Ok(Some((child, status))) = wait(WaitOptions::NOHANG | WaitOptions::UNTRACED) {
-            match child == self.command {
-                true if status.stopped() => self.pause_with_command(),
-                true => self.status = Some(ExitStatus::from_raw(status.as_raw())),
-                false => {}
+            match status.stopping_signal() {
+                _ if Some(child) != self.running_command() => {}
+                Some(signal) if BACKGROUND_STOPS.contains(&signal) => self.awaits_terminal = true,
+                Some(_) => self.pause_with_command(),
+                None => self.status = Some(ExitStatus::from_raw(status.as_raw())),
             }
+        }
+        if was_running && let Some(status) = self.status {
+            // Ctrl-C reaches the command and us at once, and its end may be the first that we hear of.
+            self.handle_signals(Duration::from_millis(if status.signal().is_some() { 100 } else { 5 }));
+            if status.signal().is_some() || self.is_interrupted() {
+                self.restore_terminal();
+            }
+        }
+        // The shell's `fg` wakes nobody, since it has seen us running.
+        if self.awaits_terminal && terminal_in_foreground().is_some() {
+            self.awaits_terminal = false;
+            self.signal_all(Signal::CONT);
         }
         self.status.map(|status| status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)))
     }
 
-    /// Asks the command to end.
-    pub fn terminate(&mut self) {
-        // Where orphans do not come to us, they can be found only while their parents live.
-        self.descendants.alive();
-        [Signal::TERM, Signal::CONT].into_iter().for_each(|signal| self.signal_command(signal));
+    /// Whether somebody has asked us to end.
+    pub fn is_interrupted(&self) -> bool {
+        !self.interruptions.is_empty()
     }
 
-    /// Asks what the command left behind to end.
-    pub fn terminate_rest(&mut self) {
-        self.descendants.alive().into_iter().for_each(|process| _ = kill_process(process, Signal::TERM));
-    }
-
-    pub fn is_gone(&mut self) -> bool {
-        self.status.is_some() && self.descendants.alive().is_empty()
-    }
-
-    pub fn kill(&mut self) {
-        self.signal_command(Signal::KILL);
-        self.descendants.alive().into_iter().for_each(|process| _ = kill_process(process, Signal::KILL));
-        // A host that is killed leaves its terminal raw.
-        if let Some(mode) = self.terminal_mode.as_ref().filter(|_| is_in_foreground()) {
-            _ = tcsetattr(stdio::stdin(), OptionalActions::Now, mode);
+    /// After Ctrl-C, a shell goes on with its loop or script unless its command has died of the signal.
+    pub fn die_if_ctrl_c_was_pressed(&self) {
+        if self.interruptions.contains(&SIGINT) {
+            _ = low_level::emulate_default_handler(SIGINT);
         }
     }
 
-    fn pass_on(&mut self, signal: i32, is_from_process: bool) {
-        self.is_asked_to_pause = signal == SIGTSTP || (self.is_asked_to_pause && signal != SIGCONT);
-        let has_arrived = FROM_TERMINAL.contains(&signal) && !is_from_process && is_in_foreground();
-        if let Some(signal) = Signal::from_named_raw(signal).filter(|_| signal != SIGCHLD && !has_arrived) {
-            self.signal_command(signal);
+    /// Asks the command to end. It may want to end its children itself.
+    pub fn terminate(&mut self) {
+        self.ending = self.processes();
+        [Signal::TERM, Signal::CONT].into_iter().for_each(|signal| self.signal_command(signal));
+    }
+
+    /// Asks what the command has left behind to end.
+    pub fn terminate_rest(&mut self) {
+        [Signal::TERM, Signal::CONT].into_iter().for_each(|signal| self.signal_all(signal));
+    }
+
+    pub fn kill(&mut self) {
+        self.signal_all(Signal::KILL);
+    }
+
+    pub fn is_gone(&mut self) -> bool {
+        self.ending = self.processes();
+        self.wait(Duration::ZERO).is_some() && self.ending.is_empty()
+    }
+
+    /// A program that is ended from outside may leave its terminal in raw mode.
+    pub fn restore_terminal(&self) {
+        if let Some((terminal, mode)) = terminal_in_foreground().zip(self.terminal_mode.as_ref()) {
+            _ = tcsetattr(terminal, OptionalActions::Now, mode);
+        }
+    }
+
+    /// Waits up to `time` for a signal, and handles it with any others that have come.
+    fn handle_signals(&mut self, mut time: Duration) {
+        while let Ok((signal, is_from_process)) = self.signals.recv_timeout(time) {
+            self.pass_on(signal, is_from_process);
+            time = Duration::ZERO;
+        }
+    }
+
+    fn pass_on(&mut self, number: i32, is_from_process: bool) {
+        self.is_asked_to_pause = number == SIGTSTP || (self.is_asked_to_pause && number != SIGCONT);
+        if ENDING.contains(&number) {
+            self.interruptions.push(number);
+        }
+        let has_arrived = FROM_TERMINAL.contains(&number) && !is_from_process && terminal_in_foreground().is_some();
+        match Signal::from_named_raw(number) {
+            Some(Signal::TSTP) if self.running_command().is_none() => _ = kill_process(getpid(), Signal::STOP),
+            _ if number == SIGCHLD || has_arrived => {}
+            Some(signal) if ENDING.contains(&number) => {
+                [signal, Signal::CONT].into_iter().for_each(|it| self.signal_all(it))
+            }
+            Some(signal) => self.signal_command(signal),
+            None => {}
         }
     }
 
     /// Gives the terminal back to a shell that started us as a job. Otherwise we stay awake, to end the command in time.
     fn pause_with_command(&mut self) {
-        if self.is_asked_to_pause || (is_in_foreground() && getpgrp() == getpid()) {
+        if self.is_asked_to_pause || (terminal_in_foreground().is_some() && getpgrp() == getpid()) {
             // A request that is still on its way must not pause the command again when it resumes.
             while let Ok((signal, is_from_process)) = self.signals.recv_timeout(Duration::from_millis(20)) {
                 self.pass_on(signal, is_from_process);
@@ -111,16 +195,31 @@ impl Job {
         }
     }
 
+    /// Once the command is reaped, its id may be another's.
+    fn running_command(&self) -> Option<Pid> {
+        self.command.filter(|_| self.status.is_none())
+    }
+
+    /// The command and all that belongs to it, as far as they are alive.
+    fn processes(&self) -> Vec<Pid> {
+        let known: Vec<Pid> = self.ending.iter().copied().chain(self.running_command()).collect();
+        self.command.map(|command| self.descendants.of(command, &known)).unwrap_or_default()
+    }
+
     fn signal_command(&self, signal: Signal) {
-        // Once it is reaped, its id may be another's.
-        if self.status.is_none() {
-            _ = kill_process(self.command, signal);
-        }
+        self.running_command().into_iter().for_each(|command| _ = kill_process(command, signal));
+    }
+
+    fn signal_all(&self, signal: Signal) {
+        let others: Vec<Pid> = self.processes().into_iter().filter(|&id| Some(id) != self.running_command()).collect();
+        self.signal_command(signal);
+        others.into_iter().for_each(|process| _ = kill_process(process, signal));
     }
 }
 
-fn is_in_foreground() -> bool {
-    std::fs::File::open("/dev/tty").is_ok_and(|terminal| tcgetpgrp(terminal) == Ok(getpgrp()))
+/// Our terminal, if we have one and are its foreground job.
+fn terminal_in_foreground() -> Option<File> {
+    File::open("/dev/tty").ok().filter(|terminal| tcgetpgrp(terminal) == Ok(getpgrp()))
 }
 
 fn is_ignored(signal: i32) -> bool {

@@ -6,6 +6,8 @@ use std::{
     os::windows::io::AsRawHandle,
     process::{Child, Command},
     ptr,
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
     time::Duration,
 };
 
@@ -24,36 +26,61 @@ use windows_sys::{
     core::BOOL,
 };
 
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Runs one command at a time.
 pub struct Job {
-    command: Child,
+    /// `None` until the first launch, and after the command's exit.
+    command: Option<Child>,
+    status: Option<i32>,
     /// Only our exit closes it.
     object: HANDLE,
     is_killed: bool,
 }
 
 impl Job {
-    pub fn spawn(command: &mut Command) -> io::Result<Job> {
+    /// The job object knows which processes are the command's, so they need no mark.
+    pub fn new(_mark: String) -> io::Result<Job> {
         // SAFETY: both arguments may be null. If this fails, so does each use of the handle.
         let object = unsafe { CreateJobObjectW(ptr::null(), ptr::null()) };
-        set_limits(object, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)?;
         // SAFETY: both handles are open.
         check(unsafe { AssignProcessToJobObject(object, GetCurrentProcess()) })?;
-        // SAFETY: the handler touches nothing.
+        // SAFETY: the handler only sets an atomic flag.
         check(unsafe { SetConsoleCtrlHandler(Some(leave_to_command), TRUE) })?;
-        Ok(Job { command: command.spawn()?, object, is_killed: false })
+        Ok(Job { command: None, status: None, object, is_killed: false })
+    }
+
+    pub fn launch(&mut self, mut command: Command) -> io::Result<()> {
+        set_limits(self.object, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)?;
+        let child = command.spawn().inspect_err(|_| _ = set_limits(self.object, 0))?;
+        (self.command, self.status) = (Some(child), None);
+        Ok(())
     }
 
     /// Waits for up to `time`. Returns the command's status once it has ended.
     pub fn wait(&mut self, time: Duration) -> Option<i32> {
-        // SAFETY: `self.command` keeps the handle open.
-        unsafe { WaitForSingleObject(self.command.as_raw_handle(), time.as_millis().try_into().unwrap_or(u32::MAX)) };
-        let status = self.command.try_wait().ok()??;
+        let Some(command) = &mut self.command else {
+            thread::sleep(time);
+            return self.status;
+        };
+        // SAFETY: `command` keeps the handle open.
+        unsafe { WaitForSingleObject(command.as_raw_handle(), time.as_millis().try_into().unwrap_or(u32::MAX)) };
+        self.status = command.try_wait().ok()??.code();
+        self.command = None;
         // A command that ends by itself may leave a server running.
         if !self.is_killed {
             _ = set_limits(self.object, 0);
         }
-        status.code()
+        self.status
     }
+
+    /// Whether Ctrl-C or Ctrl-Break was pressed.
+    pub fn is_interrupted(&self) -> bool {
+        IS_INTERRUPTED.load(Ordering::Relaxed)
+    }
+
+    /// The console tells the shell itself.
+    pub fn die_if_ctrl_c_was_pressed(&self) {}
 
     /// Windows has no way to ask: Ctrl-Break would reach the user's shell too.
     pub fn terminate(&mut self) {
@@ -63,20 +90,22 @@ impl Job {
     /// The rest end with us.
     pub fn terminate_rest(&mut self) {}
 
-    pub fn is_gone(&mut self) -> bool {
-        !matches!(self.command.try_wait(), Ok(None))
-    }
-
     pub fn kill(&mut self) {
         self.is_killed = true;
-        // The command may have ended by itself, but too late to leave anything running.
-        _ = set_limits(self.object, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
-        _ = self.command.kill();
+        self.command.iter_mut().for_each(|command| _ = command.kill());
     }
+
+    pub fn is_gone(&mut self) -> bool {
+        self.wait(Duration::ZERO).is_some()
+    }
+
+    /// A shell sets its console's mode anew at each prompt.
+    pub fn restore_terminal(&self) {}
 }
 
 /// The console gives Ctrl-C and Ctrl-Break to the command too, which may well go on.
 extern "system" fn leave_to_command(_event: u32) -> BOOL {
+    IS_INTERRUPTED.store(true, Ordering::Relaxed);
     TRUE
 }
 

@@ -7,13 +7,19 @@ mod system;
 
 #[cfg(unix)]
 mod descendants;
+#[cfg_attr(unix, path = "input_unix.rs")]
+#[cfg_attr(windows, path = "input_windows.rs")]
+mod input;
 #[cfg_attr(unix, path = "job_unix.rs")]
 #[cfg_attr(windows, path = "job_windows.rs")]
 mod job;
+mod process;
 
 use std::pin::Pin;
 
+pub use input::Input;
 pub use job::Job;
+pub use process::Process;
 pub use system::*;
 use tokio::io::{AsyncRead, AsyncWrite};
 

@@ -1,6 +1,156 @@
-//! The supervisor behind `run`: a budget around a command, and a hard end that needs no hook.
+//! The supervisor behind `run`: a budget around a command, a hard end that needs no hook, and launching it again.
 
+mod command;
 pub mod environment;
+pub mod resume;
 mod supervise;
 
-pub use supervise::{End, supervise};
+use std::{io, time::Duration};
+
+pub use self::command::CommandLine;
+use self::{
+    resume::{Launch, Next},
+    supervise::POLL_INTERVAL,
+};
+use crate::{
+    hosts::command::Arguments,
+    now::Now,
+    platform::{self, Input, Job},
+    store::{Disk, Store},
+    text::duration,
+    timer::{Activity, Agent, AgentState, Budget, Cause, Report, Timer},
+};
+
+pub const INTERACTIVE: &str = "the host is interactive, and only a headless one can be resumed";
+const NEEDS_INPUT: &str = "the command would need its piped input again";
+
+/// A command under a budget that is already stored.
+pub struct Run<'a> {
+    pub command: CommandLine,
+    /// As it was started. Stopping the stored one frees the agent, but does not lift the maximum.
+    pub timer: Timer,
+    pub grace: Duration,
+    pub resumes: bool,
+    pub disk: Disk,
+    pub job: Job,
+    /// Tells the user something while the run goes on.
+    pub notify: &'a dyn Fn(&str),
+}
+
+pub struct Ending {
+    pub last_launch: Launch,
+    pub cause: Cause,
+}
+
+impl Run<'_> {
+    /// Runs the command to the end, and stops the budget. An error says why the command could not be started.
+    pub fn complete(&mut self) -> io::Result<Ending> {
+        let ending =
+            self.launch_until_done().map(|launch| Ending { cause: launch.cause(&self.timer), last_launch: launch });
+        let (at, cause) =
+            ending.as_ref().map_or((Now::read(), Cause::Failed), |it| (it.last_launch.ended_at, it.cause));
+        if self.stored_agent().state != AgentState::Ended(cause) {
+            self.note(Activity::Ended { because: cause }, at);
+        }
+        self.save_agent(Agent { state: AgentState::Ended(cause), is_closed: true, ..self.stored_agent() });
+        if let Err(error) = self.disk.update(self.timer.id, &|timer| Ok(timer.stop(at))) {
+            (self.notify)(&format!("the budget's end was not stored: {}", error.cause()));
+        }
+        ending
+    }
+
+    pub fn report(&self) -> Report {
+        Report::new(self.disk.folder().journal(self.timer.id).into_iter().flatten(), None)
+    }
+
+    fn launch_until_done(&mut self) -> io::Result<Launch> {
+        let input = Input::note();
+        let (mut launch, mut last_wait) = (self.launch(self.command.arguments.clone())?, None);
+        while self.resumes {
+            let obstacle = self.command.is_interactive_host().then_some(INTERACTIVE);
+            let obstacle = obstacle.or_else(|| (!input.rewind()).then_some(NEEDS_INPUT));
+            let wait = match resume::next(&launch, &self.timer, obstacle, last_wait) {
+                Next::Done => break,
+                Next::GiveUp(reason) => {
+                    (self.notify)(&format!("not resuming, since {reason}"));
+                    break;
+                }
+                Next::LaunchAfter(wait) => wait,
+            };
+            let (cause, status) = (launch.cause(&self.timer).in_words(), launch.status.unwrap_or_default());
+            (self.notify)(&format!("{cause} (status {status}); resuming in {}", duration(wait.as_secs())));
+            let session = self.stored_agent().session;
+            self.save_agent(Agent { state: AgentState::Resuming, session: session.clone(), ..Agent::default() });
+            if !self.sleep(wait) {
+                return Ok(Launch { agent: Some(AgentState::Resuming), ..self.observe(launch.status, false) });
+            }
+            let report = self.report();
+            let arguments =
+                self.command.arguments_to_resume(session.as_deref(), report.tool_calls + report.times_sent_back > 0);
+            launch = match self.launch(arguments) {
+                Ok(launch) => launch,
+                // A host that is updating itself can be missing for a moment.
+                Err(error) => {
+                    (self.notify)(&format!("the command could not be started again: {error}"));
+                    self.observe(launch.status.filter(|&status| status != 0).or(Some(1)), false)
+                }
+            };
+            last_wait = Some(wait);
+        }
+        Ok(launch)
+    }
+
+    fn launch(&mut self, arguments: Arguments) -> io::Result<Launch> {
+        let mut command = platform::command(&self.command.program);
+        command.args(arguments.0).envs(environment::variables(self.timer.id, self.disk.folder().root()));
+        let (calls_before, launched_at) = (self.report().tool_calls, Now::read());
+        self.note(Activity::Launched, launched_at);
+        self.job.launch(command)?;
+        let status = supervise::wait_or_end(&mut self.job, &self.timer, self.grace);
+        let launch = self.observe(status, self.report().tool_calls > calls_before);
+        self.note(Activity::Exited { status }, launch.ended_at);
+        Ok(launch)
+    }
+
+    fn observe(&self, status: Option<i32>, ran_a_tool: bool) -> Launch {
+        let stored = self.disk.get(self.timer.id).ok();
+        let has_hook = stored.as_ref().is_some_and(|it| it.budget() != Some(Budget::Run { held_conversation: None }));
+        Launch {
+            ended_at: Now::read(),
+            status,
+            agent: has_hook.then(|| self.stored_agent().state),
+            ran_a_tool,
+            is_interrupted: self.job.is_interrupted(),
+            is_stopped: stored.is_some_and(|timer| timer.stopped.is_some()),
+        }
+    }
+
+    /// Returns false as soon as the user ends the run, or its maximum passes.
+    fn sleep(&mut self, time: Duration) -> bool {
+        let began = Now::read();
+        loop {
+            let Launch { ended_at: now, is_interrupted, is_stopped, .. } = self.observe(None, false);
+            if is_interrupted || is_stopped || self.timer.is_maximum_reached(now) {
+                return false;
+            }
+            let Some(left) = time.checked_sub(now.since(&began)) else { return true };
+            self.job.wait(left.min(POLL_INTERVAL / 4));
+        }
+    }
+
+    fn stored_agent(&self) -> Agent {
+        self.disk.folder().agent(self.timer.id).unwrap_or_default()
+    }
+
+    fn save_agent(&self, agent: Agent) {
+        if let Err(error) = self.disk.folder().lock().and_then(|locked| locked.save_agent(self.timer.id, &agent)) {
+            (self.notify)(&format!("the agent's state was not stored: {error}"));
+        }
+    }
+
+    fn note(&self, activity: Activity, at: Now) {
+        if let Err(error) = self.disk.folder().add_to_journal(self.timer.id, &self.timer.journal_entry(activity, at)) {
+            (self.notify)(&format!("the run's report will be incomplete: {error}"));
+        }
+    }
+}

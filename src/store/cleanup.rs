@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use super::{Disk, Error, Store, format::Stored};
-use crate::{hold::TimerBinding, now::Now};
+use crate::{hold::TimerBinding, now::Now, timer::KEPT_FOR};
 
 /// Holds the time of the last sweep.
 const MARK_FILE: &str = ".timekeeper-swept";
@@ -24,12 +24,16 @@ pub fn is_due(timers: &Disk, now: Now) -> bool {
 pub fn sweep(timers: &Disk, now: Now) -> Result<(), Error> {
     let folder = timers.folder();
     timers.delete_expired(now)?;
+    timers.rebuild_index(now)?;
     let has_expired =
         |binding: &TimerBinding| binding.is_old(now) && matches!(timers.get(binding.timer_id), Err(Error::Unknown(_)));
     // One that cannot be read is left alone: a newer release may have written it.
     let pruned = |id| {
         let mut conversation = folder.conversation(id).ok()?;
         let expired = conversation.bindings.extract_if(.., |binding| has_expired(binding)).count();
+        if conversation.bindings.is_empty() && conversation.scheduled_at.is_none_or(|at| now.since(&at) >= KEPT_FOR) {
+            conversation.scheduled_prompts.clear();
+        }
         (expired > 0 || !conversation.needs_saving()).then_some(conversation)
     };
     for id in folder.conversation_ids()?.into_iter().filter(|&id| pruned(id).is_some()) {

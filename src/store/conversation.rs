@@ -17,7 +17,7 @@ const CONVERSATIONS: &str = "conversations";
 const CLOCKS: &str = "told";
 
 impl Stored for Conversation {
-    const NEWEST_FORMAT: u64 = 1;
+    const NEWEST_FORMAT: u64 = 2;
 }
 
 impl Stored for ClockState {
@@ -26,7 +26,7 @@ impl Stored for ClockState {
 
 impl Folder {
     pub fn conversation_ids(&self) -> Result<Vec<Uuid>, Error> {
-        self.ids(Path::new(CONVERSATIONS))
+        self.ids(Path::new(CONVERSATIONS), ".json")
     }
 
     /// A conversation without a file is empty. One whose file is damaged begins anew.
@@ -40,7 +40,7 @@ impl Folder {
     }
 
     pub fn clock_ids(&self) -> Result<Vec<Uuid>, Error> {
-        self.ids(Path::new(CLOCKS))
+        self.ids(Path::new(CLOCKS), ".json")
     }
 
     /// If the file cannot be read, the model is simply told the time again.

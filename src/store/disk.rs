@@ -25,11 +25,15 @@ pub struct Record {
 }
 
 impl Stored for Record {
-    const NEWEST_FORMAT: u64 = 2;
+    const NEWEST_FORMAT: u64 = 3;
 
-    /// A budget needs format 2, since a release that knows only format 1 would let a model stop it.
+    /// Format 2 added budgets, and format 3 their steps and `maximum_is_moment`.
     fn format(&self) -> u64 {
-        if self.timer.budget.is_some() { 2 } else { 1 }
+        match &self.timer {
+            timer if !timer.steps.is_empty() || timer.maximum_is_moment => 3,
+            timer if timer.budget.is_some() => 2,
+            _ => 1,
+        }
     }
 }
 
@@ -50,25 +54,35 @@ impl Disk {
     }
 
     pub fn ids(&self) -> Result<Vec<Uuid>, Error> {
-        Ok(self.folder.ids(Path::new(""))?)
+        Ok(self.folder.ids(Path::new(""), ".json")?)
     }
 
     pub fn insert_locked(&self, locked: &Locked, timer: Timer) -> Result<(), Error> {
-        Ok(locked.write(&file(timer.id), &Record { directory: self.directory.clone(), timer })?)
+        self.write(locked, &Record { directory: self.directory.clone(), timer })
+    }
+
+    /// The timer goes last, so that a deletion that is cut short leaves nothing behind for good.
+    pub fn delete_locked(&self, locked: &Locked, id: Uuid) -> Result<(), Error> {
+        locked.delete_agent_files(id)?;
+        self.set_current(locked, id, false)?;
+        Ok(locked.delete(&file(id))?)
+    }
+
+    pub fn is_in_directory(&self, record: &Record) -> bool {
+        is_same_folder(&record.directory, &self.directory)
     }
 
     /// The timers of every directory, newest first, and an error for each record that cannot be read.
     pub fn all(&self, now: Now) -> Result<(Vec<Record>, Vec<Error>), Error> {
         let (mut records, mut errors) = (Vec::new(), Vec::new());
         for id in self.ids()? {
-            match self.read(id) {
+            match self.record(id) {
                 Ok(record) => records.push(record),
                 Err(Error::Unknown(_)) => {}
                 Err(error) => errors.push(error),
             }
         }
-        // This boot's timers are the newer ones, whatever the wall clock says.
-        records.sort_by_key(|Record { timer, .. }| (timer.started.boot != now.boot, now.since(&timer.started)));
+        newest_first(&mut records, now);
         Ok((records, errors))
     }
 
@@ -79,13 +93,19 @@ impl Disk {
             let locked = self.folder.lock()?;
             // It may have been revised while we waited.
             if is_expired(id) {
-                locked.delete(&file(id))?;
+                self.delete_locked(&locked, id)?;
             }
         }
         Ok(())
     }
 
-    fn read(&self, id: Uuid) -> Result<Record, Error> {
+    /// The index lists a timer before it is stored. An entry too many does no harm, and is dropped by its next reader.
+    fn write(&self, locked: &Locked, record: &Record) -> Result<(), Error> {
+        self.set_current(locked, record.timer.id, true)?;
+        Ok(locked.write(&file(record.timer.id), record)?)
+    }
+
+    pub fn record(&self, id: Uuid) -> Result<Record, Error> {
         let record: Option<Record> = self.folder.read(&file(id)).map_err(|error| Error::Unreadable(id, error))?;
         let record = record.ok_or(Error::Unknown(id))?;
         let Timer { min_seconds, max_seconds, .. } = record.timer;
@@ -105,28 +125,33 @@ impl Store for Disk {
     }
 
     fn get(&self, id: Uuid) -> Result<Timer, Error> {
-        Ok(self.read(id)?.timer)
+        Ok(self.record(id)?.timer)
     }
 
     fn update(&mut self, id: Uuid, change: &dyn Fn(Timer) -> Result<Timer, timer::Error>) -> Result<Timer, Error> {
-        // What is refused, or changes nothing, needs no folder that can be written.
+        // Try without the lock first: a change that is refused or does nothing must work in a read-only folder too.
         let unlocked = self.get(id)?;
         if change(unlocked.clone())? == unlocked {
             return Ok(unlocked);
         }
         let locked = self.folder.lock()?;
-        let mut record = self.read(id)?;
+        let mut record = self.record(id)?;
         record.timer = change(record.timer)?;
-        locked.write(&file(id), &record)?;
+        self.write(&locked, &record)?;
         Ok(record.timer)
     }
 
     fn running(&self, limit: usize, now: Now) -> Result<(Vec<Timer>, usize), Error> {
         let (mut records, _) = self.all(now)?;
-        records.retain(|record| record.timer.stopped.is_none() && is_same_folder(&record.directory, &self.directory));
+        records.retain(|record| record.timer.stopped.is_none() && self.is_in_directory(record));
         let total = records.len();
         Ok((records.into_iter().take(limit).map(|record| record.timer).collect(), total))
     }
+}
+
+pub(super) fn newest_first(records: &mut [Record], now: Now) {
+    // This boot's timers are the newer ones, whatever the wall clock says.
+    records.sort_by_key(|Record { timer, .. }| (timer.started.boot != now.boot, now.since(&timer.started)));
 }
 
 fn file(id: Uuid) -> PathBuf {

@@ -22,8 +22,11 @@ const LOCK_FILE: &str = ".timekeeper-lock";
 const DRAFT_FILE: &str = ".timekeeper-draft";
 const MAX_RECORD_BYTES: u64 = 16 << 20;
 
-/// A writer holds the lock for about a millisecond. One that was suspended must not hang the others for ever.
+/// A writer holds the lock for about a millisecond.
 const LOCK_RETRY: Duration = Duration::from_millis(1);
+/// However many writers are ahead. Hosts give up on a hook after 30 seconds or more.
+const MAX_LOCK_WAIT: Duration = Duration::from_secs(20);
+/// A writer that was suspended while it held the lock must not hang the others for ever.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
@@ -75,31 +78,69 @@ impl Folder {
         read().map_err(|fault: Fault| self.error(path, fault))
     }
 
-    /// The ids of the `<uuid>.json` files in a subfolder, or with `""` in the folder itself.
-    pub fn ids(&self, subfolder: &Path) -> Result<Vec<Uuid>, Error> {
+    /// The ids of the files named `<uuid><suffix>` in a subfolder, or with `""` in the folder itself.
+    pub fn ids(&self, subfolder: &Path, suffix: &str) -> Result<Vec<Uuid>, Error> {
         let list = || {
             let entries = fs::read_dir(self.locate(subfolder)?)?;
             Ok(entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?)
         };
         let names = unless_missing(list()).map_err(|fault| self.error(subfolder, fault))?.unwrap_or_default();
-        Ok(names.iter().filter_map(|name| timer::parse_id(name.to_str()?.strip_suffix(".json")?)).collect())
+        Ok(names.iter().filter_map(|name| timer::parse_id(name.to_str()?.strip_suffix(suffix)?)).collect())
     }
 
+    /// `None` if there is no such file.
+    pub(super) fn open_to_read(&self, path: &Path) -> Result<Option<File>, Error> {
+        unless_missing(self.open(path, platform::private_file().read(true))).map_err(|fault| self.error(path, fault))
+    }
+
+    /// Opens a file, and creates it empty if it is missing.
+    pub(super) fn touch(&self, path: &Path) -> Result<File, Error> {
+        self.create(path, platform::private_file().write(true)).map_err(|fault| self.error(path, fault))
+    }
+
+    /// Adds a line to a file. The system keeps the lines of several writers apart, so this needs no lock.
+    pub(super) fn append(&self, path: &Path, content: &impl Stored) -> Result<(), Error> {
+        let append = || {
+            let line = format::encode(content).map_err(io::Error::from)?;
+            Ok(self.create(path, platform::private_file().append(true))?.write_all(line.as_bytes())?)
+        };
+        append().map_err(|fault: Fault| self.error(path, fault))
+    }
+
+    /// Waits while other writers take their turns, and gives up only if one of them keeps the lock for too long.
     pub fn lock(&self) -> Result<Locked<'_>, Error> {
         platform::create_private_folder(&self.root).map_err(|error| self.error(Path::new(""), error))?;
+        // Each write makes a draft in the folder, which changes the folder's own time.
+        let last_write = || fs::metadata(&self.root).and_then(|it| it.modified()).ok();
         let acquire = || {
             let file = self.open(Path::new(LOCK_FILE), platform::private_file().write(true).create(true))?;
             let began = Instant::now();
+            let (mut seen_write, mut seen_at) = (None, began);
             loop {
                 match file.try_lock() {
                     Ok(()) => return Ok(Locked { folder: self, _lock: file }),
-                    Err(TryLockError::WouldBlock) if began.elapsed() < self.lock_timeout => thread::sleep(LOCK_RETRY),
-                    Err(TryLockError::WouldBlock) => return Err(Fault::Locked),
                     Err(TryLockError::Error(error)) => return Err(error.into()),
+                    Err(TryLockError::WouldBlock) => {}
                 }
+                if seen_write != last_write() {
+                    (seen_write, seen_at) = (last_write(), Instant::now());
+                }
+                if seen_at.elapsed() >= self.lock_timeout || began.elapsed() >= MAX_LOCK_WAIT {
+                    return Err(Fault::Locked);
+                }
+                thread::sleep(LOCK_RETRY);
             }
         };
         acquire().map_err(|fault| self.error(Path::new(LOCK_FILE), fault))
+    }
+
+    /// Creates the file, and its subfolder, if they are missing.
+    fn create(&self, path: &Path, options: &mut OpenOptions) -> Result<File, Fault> {
+        if let Some(file) = unless_missing(self.open(path, options.create(true)))? {
+            return Ok(file);
+        }
+        platform::create_private_folder(&self.locate(path.parent().unwrap_or(path))?)?;
+        self.open(path, options)
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, Fault> {
@@ -163,9 +204,8 @@ impl Locked<'_> {
         let folder = self.folder;
         let overwrite = || {
             let text = format::encode(content).map_err(io::Error::from)?;
-            platform::create_private_folder(&folder.locate(path.parent().unwrap_or(path))?)?;
             // The file is not truncated first, since ext4 would then write to the disk at once.
-            let mut file = folder.open(path, platform::private_file().write(true).create(true))?;
+            let mut file = folder.create(path, platform::private_file().write(true))?;
             file.write_all(text.as_bytes())?;
             Ok(file.set_len(text.len() as u64)?)
         };

@@ -1,10 +1,12 @@
 //! The two places that keep timers, and the state folder with its records. The time is always passed in.
 
+mod agents;
 pub mod cleanup;
 mod conversation;
 mod disk;
 pub mod folder;
 mod format;
+mod index;
 mod memory;
 
 pub use disk::{Disk, Record};

@@ -1,9 +1,13 @@
 //! A timer's bounds and status. The time is always passed in.
 
+mod agent;
 mod budget;
+mod report;
 mod rules;
 
-pub use budget::{Budget, Outcome};
+pub use agent::{Activity, Agent, AgentState, Cause, JournalEntry};
+pub use budget::{Budget, Outcome, Terms};
+pub use report::Report;
 pub use rules::{Bound, Bounds, Timer};
 use uuid::{Uuid, fmt::Hyphenated};
 

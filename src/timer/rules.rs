@@ -28,6 +28,12 @@ pub struct Timer {
     /// Boxed, since few timers are budgets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<Box<Budget>>,
+    /// What the user wants done next, in order, each time the agent is sent back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<String>,
+    /// The user gave the maximum as a moment, which lies within the second after `max_seconds`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub maximum_is_moment: bool,
 }
 
 /// The last time that a minimum was lowered before it was met.
@@ -67,6 +73,8 @@ impl Timer {
             lowered_early: None,
             stopped: None,
             budget: None,
+            steps: Vec::new(),
+            maximum_is_moment: false,
         };
         unbounded.with(bounds, now)
     }
@@ -158,6 +166,6 @@ fn round_down(duration: Duration) -> u64 {
     duration.as_secs()
 }
 
-fn round_up(duration: Duration) -> u64 {
+pub(super) fn round_up(duration: Duration) -> u64 {
     duration.as_secs().saturating_add(u64::from(duration.subsec_nanos() > 0))
 }

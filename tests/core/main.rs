@@ -8,6 +8,7 @@ mod eras;
 mod hook;
 mod moments;
 mod properties;
+mod resuming;
 mod schedules;
 mod store;
 mod stream;

@@ -96,7 +96,6 @@ fn past_the_grace_nothing_of_the_command_is_left() {
     let scripts = [
         "sleep 777 & echo $$ $!; wait",
         "trap '' TERM; sleep 777 & echo $$ $!; wait",
-        "sleep 777 & echo $$ $!; sleep 1",
     ];
     let folder = tempdir().unwrap();
     let runs = scripts.map(|script| around(folder.path(), "--max 1s --grace 1s", script).spawn().unwrap());

@@ -5,15 +5,16 @@ use unicode_width::UnicodeWidthStr;
 use crate::{
     schema::results::Status,
     text::{duration, printable},
-    timer::Outcome,
+    timer::{Cause, Outcome},
 };
 
 const NO_LABEL: &str = "(no label)";
 const MAX_BAR_COLUMNS: usize = 40;
 const LABEL_COLUMNS_IN_LINE: usize = 24;
 
-/// One timer as a few lines of at most `columns`, but for its id, which is never cut.
-pub fn draw(status: &Status, directory: Option<&str>, columns: usize) -> String {
+/// One timer as a few lines of at most `columns`, but for its id, which is never cut. `pause` says why no agent is
+/// working under it, and takes the place of the bar.
+pub fn draw(status: &Status, pause: Option<&str>, directory: Option<&str>, columns: usize) -> String {
     let title = match (&status.label, status.stopped) {
         (Some(label), None) => label.clone(),
         (Some(label), Some(_)) => format!("Stopped: {label}"),
@@ -22,13 +23,25 @@ pub fn draw(status: &Status, directory: Option<&str>, columns: usize) -> String 
     };
     let elapsed = format!("{} elapsed", duration(status.elapsed_seconds));
     let facts = bounds(status).chain([elapsed]).collect();
-    paragraph(vec![clip(&title, columns), bar(status, columns)], facts, status, directory, columns)
+    paragraph(
+        vec![clip(&title, columns), pause.map_or_else(|| bar(status, columns), |it| clip(it, columns))],
+        facts,
+        status,
+        directory,
+        columns,
+    )
 }
 
 /// A timer with no bound ahead, with how many seconds it ran and how it ended, if that is known.
-pub fn draw_ended(status: &Status, end: Option<(u64, Outcome)>, directory: &str, columns: usize) -> String {
+pub fn draw_ended(
+    status: &Status,
+    end: Option<(u64, Outcome)>,
+    cause: Option<Cause>,
+    directory: &str,
+    columns: usize,
+) -> String {
     let (min, max) = (duration(status.min_seconds), duration(status.max_seconds.unwrap_or(0)));
-    let facts = match end {
+    let mut facts = match end {
         Some((ran, outcome)) => vec![
             format!("ran {}", duration(ran)),
             match outcome {
@@ -37,15 +50,20 @@ pub fn draw_ended(status: &Status, end: Option<(u64, Outcome)>, directory: &str,
                 Outcome::Late => format!("ended late (maximum {max})"),
             },
         ],
-        None => bounds(status).chain(["no end was seen".into()]).collect(),
+        None => bounds(status).chain(cause.is_none().then(|| "no end was seen".into())).collect(),
     };
+    facts.extend(cause.map(|cause| cause.in_words().into()));
     paragraph(vec![clip(status.label.as_deref().unwrap_or(NO_LABEL), columns)], facts, status, Some(directory), columns)
 }
 
 /// For a status bar.
-pub fn line(status: &Status) -> String {
+pub fn line(status: &Status, pause: Option<&str>) -> String {
     let label = status.label.as_ref().map(|label| clip(label, LABEL_COLUMNS_IN_LINE) + ": ");
-    format!("{}{}\n", label.unwrap_or_default(), bounds(status).collect::<Vec<_>>().join(", "))
+    format!(
+        "{}{}\n",
+        label.unwrap_or_default(),
+        pause.map_or_else(|| bounds(status).collect::<Vec<_>>().join(", "), String::from)
+    )
 }
 
 fn paragraph(
@@ -88,7 +106,7 @@ fn bounds(status: &Status) -> impl Iterator<Item = String> {
     minimum.into_iter().chain(maximum)
 }
 
-fn wrap(facts: &[String], columns: usize) -> Vec<String> {
+pub fn wrap(facts: &[String], columns: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for fact in facts {
         match lines.last_mut() {
@@ -99,7 +117,7 @@ fn wrap(facts: &[String], columns: usize) -> Vec<String> {
     lines
 }
 
-fn clip(text: &str, columns: usize) -> String {
+pub fn clip(text: &str, columns: usize) -> String {
     let text: String = printable(text).collect();
     if text.width() <= columns {
         return text;
@@ -133,7 +151,7 @@ mod tests {
             "29m 59s elapsed",
             "id",
         ];
-        assert_eq!(draw(&status(), None, 18), lines.join("\n") + "\n");
+        assert_eq!(draw(&status(), None, None, 18), lines.join("\n") + "\n");
     }
 
     #[test]
@@ -144,9 +162,9 @@ mod tests {
     #[test]
     fn a_wide_terminal_gets_the_facts_on_one_line() {
         assert!(
-            draw(&status(), Some("/a"), 200)
+            draw(&status(), None, Some("/a"), 200)
                 .ends_with("1s left of 30m, 30m to the maximum, 29m 59s elapsed\nid\nin /a\n")
         );
-        assert!(draw(&status(), None, 0).contains("99%"));
+        assert!(draw(&status(), None, None, 0).contains("99%"));
     }
 }

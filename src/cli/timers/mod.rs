@@ -1,6 +1,7 @@
 //! `timers`: shows and stops stored timers.
 
 pub mod draw;
+pub mod show;
 
 use clap::{Args, Subcommand};
 use serde::Serialize;
@@ -14,12 +15,15 @@ use super::{
     zone::LocalZone,
 };
 use crate::{
+    clock::Zone,
     now::Now,
     schema::results::Status,
     store::{Disk, Record, Store},
     text::{excerpt, printable},
-    timer::Outcome,
+    timer::{Activity, AgentState, Cause, Outcome, Report, Timer},
 };
+
+const EVENTS_OF_EACH_KIND_IN_JSON: usize = 50;
 
 #[derive(Args)]
 pub struct Flags {
@@ -38,6 +42,11 @@ pub struct Flags {
 
 #[derive(Subcommand)]
 enum Action {
+    /// Tell what the agent did under a timer, and why it ended
+    Show {
+        /// The timer's id, or any start of it that no other has [default: this directory's newest]
+        id: Option<String>,
+    },
     /// Stop a timer or a budget, which also releases the hook
     Stop {
         /// The timer's id, or any start of it that no other has
@@ -60,28 +69,50 @@ struct Listed {
     outcome: Option<Outcome>,
 }
 
+/// The same, with what the agent did.
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    listed: Listed,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ended_because: Option<Cause>,
+    tool_calls: usize,
+    longest_tool_seconds: u64,
+    times_sent_back: usize,
+    launches: usize,
+    events: Vec<ShownEvent>,
+}
+
+#[derive(Serialize)]
+struct ShownEvent {
+    at_seconds: u64,
+    #[serde(flatten)]
+    activity: Activity,
+}
+
 pub fn run(flags: Flags, state: &State) -> Result {
     let (mut disk, now) = (state.disk()?, Now::read());
     match flags.action {
+        Some(Action::Show { id }) => show(&disk, id.as_deref(), flags.json, now),
         Some(Action::Stop { id, .. }) => stop(&mut disk, id.as_deref(), flags.json, now),
         None if flags.line => {
-            let (running, _) = disk.running(usize::MAX, now)?;
-            let newest = running.iter().find(|timer| timer.over_for(now).is_none());
-            newest.map_or(Ok(()), |timer| print(&line(&timer.status(now))))
+            let newest = disk.current(now)?.into_iter().next();
+            newest.map_or(Ok(()), |timer| print(&line(&timer.status(now), pause(&disk, &timer))))
         }
-        None if flags.all => show_all(&disk, flags.json, now),
-        None => show_running(&disk, flags.json, now),
+        None if flags.all => list_all(&disk, flags.json, now),
+        None => list_running(&disk, flags.json, now),
     }
 }
 
-fn show_running(disk: &Disk, as_json: bool, now: Now) -> Result {
+fn list_running(disk: &Disk, as_json: bool, now: Now) -> Result {
     let running = running(disk, now)?;
     if as_json {
         return print_json(&running.iter().map(|record| record.timer.status(now)).collect::<Vec<_>>());
     }
     let (ahead, passed): (Vec<_>, Vec<_>) = running.iter().partition(|record| record.timer.over_for(now).is_none());
-    let mut paragraphs: Vec<_> =
-        ahead.iter().map(|it| draw(&it.timer.status(now), Some(&it.directory), columns())).collect();
+    let draw =
+        |Record { timer, directory }: &Record| draw(&timer.status(now), pause(disk, timer), Some(directory), columns());
+    let mut paragraphs: Vec<_> = ahead.into_iter().map(draw).collect();
     match passed.len() {
         0 => {}
         1 => paragraphs.push("1 timer has passed all its bounds; --all shows it.\n".into()),
@@ -90,21 +121,74 @@ fn show_running(disk: &Disk, as_json: bool, now: Now) -> Result {
     print_paragraphs(&paragraphs, disk)
 }
 
-fn show_all(disk: &Disk, as_json: bool, now: Now) -> Result {
+fn list_all(disk: &Disk, as_json: bool, now: Now) -> Result {
     let (records, (_, zone)) = (readable(disk, now)?, LocalZone::default().load()?);
-    let listed = records.iter().map(|Record { timer, .. }| {
-        let (ran, outcome) = timer.outcome(now).unzip();
-        let status = Status { started_at: zone.datetime(timer.started.wall).ok(), ..timer.status(now) };
-        Listed { status, ran_seconds: ran.map(|ran| ran.as_secs()), outcome }
-    });
     if as_json {
-        return print_json(&listed.collect::<Vec<_>>());
+        return print_json(&records.iter().map(|record| listed(&record.timer, &zone, now)).collect::<Vec<_>>());
     }
-    let drawn = listed.zip(&records).map(|(listed, Record { timer, directory })| match timer.over_for(now) {
-        None => draw(&listed.status, Some(directory), columns()),
-        Some(_) => draw_ended(&listed.status, listed.ran_seconds.zip(listed.outcome), directory, columns()),
-    });
-    print_paragraphs(&drawn.collect::<Vec<_>>(), disk)
+    print_paragraphs(&records.iter().map(|record| paragraph(disk, record, &zone, now)).collect::<Vec<_>>(), disk)
+}
+
+fn show(disk: &Disk, prefix: Option<&str>, as_json: bool, now: Now) -> Result {
+    let record = match prefix {
+        Some(prefix) => disk.record(find(disk, prefix)?).map_err(|error| error.cause())?,
+        None => {
+            let is_seen =
+                |record: &Record| disk.is_in_directory(record) && disk.folder().agent(record.timer.id).is_some();
+            let newest = readable(disk, now)?.into_iter().find(is_seen);
+            newest.ok_or(
+                "no hook has seen a timer in this directory; give an id, which `timekeeper-mcp timers --all` shows",
+            )?
+        }
+    };
+    let (timer, (_, zone)) = (&record.timer, LocalZone::default().load()?);
+    let agent = disk.folder().checked_agent(timer.id);
+    let ended_because = agent.as_ref().and_then(|agent| agent.ended_because(timer));
+    let is_ongoing = agent.is_some() && ended_because.is_none();
+    let report = Report::new(disk.folder().journal(timer.id)?, is_ongoing.then(|| timer.millis_at(now)));
+    if !as_json {
+        let story = match agent {
+            Some(_) => show::story(timer, &report, &zone, columns()),
+            None => "No hook has seen this timer, so there is nothing more to tell.\n".into(),
+        };
+        return print(&(paragraph(disk, &record, &zone, now) + &story));
+    }
+    let events = report.thinned_events(EVENTS_OF_EACH_KIND_IN_JSON).into_iter();
+    print_json(&Shown {
+        listed: listed(timer, &zone, now),
+        ended_because,
+        tool_calls: report.tool_calls,
+        longest_tool_seconds: report.longest_tool / 1000,
+        times_sent_back: report.times_sent_back,
+        launches: report.launches,
+        events: events.map(|it| ShownEvent { at_seconds: it.at_millis / 1000, activity: it.activity }).collect(),
+    })
+}
+
+fn listed(timer: &Timer, zone: &Zone, now: Now) -> Listed {
+    let (ran, outcome) = timer.outcome(now).unzip();
+    let status = Status { started_at: zone.datetime(timer.started.wall).ok(), ..timer.status(now) };
+    Listed { status, ran_seconds: ran.map(|ran| ran.as_secs()), outcome }
+}
+
+fn paragraph(disk: &Disk, Record { timer, directory }: &Record, zone: &Zone, now: Now) -> String {
+    let Listed { status, ran_seconds, outcome } = listed(timer, zone, now);
+    if timer.over_for(now).is_none() {
+        return draw(&status, pause(disk, timer), Some(directory), columns());
+    }
+    let cause = disk.folder().checked_agent(timer.id).and_then(|agent| agent.ended_because(timer));
+    draw_ended(&status, ran_seconds.zip(outcome), cause, directory, columns())
+}
+
+/// Why no agent is working under a timer that still has a bound ahead. An agent that has simply finished needs no word.
+fn pause(disk: &Disk, timer: &Timer) -> Option<&'static str> {
+    let agent = disk.folder().checked_agent(timer.id)?;
+    match (agent.ended_because(timer), agent.state) {
+        (Some(cause), _) => (cause != Cause::Finished).then(|| cause.in_words()),
+        (None, AgentState::Waiting) => Some("the agent is waiting for a background job"),
+        (None, AgentState::Resuming) => Some("waiting to resume"),
+        (None, _) => None,
+    }
 }
 
 /// With no prefix, stops all.
@@ -120,7 +204,7 @@ fn stop(disk: &mut Disk, prefix: Option<&str>, as_json: bool, now: Now) -> Resul
     if as_json {
         return print_json(&stopped);
     }
-    print_paragraphs(&stopped.iter().map(|status| draw(status, None, columns())).collect::<Vec<_>>(), disk)
+    print_paragraphs(&stopped.iter().map(|status| draw(status, None, None, columns())).collect::<Vec<_>>(), disk)
 }
 
 fn find(disk: &Disk, prefix: &str) -> Result<Uuid> {

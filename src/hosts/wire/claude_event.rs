@@ -7,8 +7,9 @@ use super::{
     tool_result,
 };
 use crate::{
-    hold::{Action, Event, Origin},
+    hold::{Action, CloseReason, Event, Origin, Prompt, ToolCall, ToolRole},
     hosts::adapter::EventKind,
+    tools,
 };
 
 /// No host keeps more for one conversation.
@@ -17,7 +18,11 @@ const MAX_SCHEDULED_PROMPTS: usize = 100;
 /// What differs between the hosts that send such events.
 pub struct ClaudeReader {
     /// What the user typed, given the prompt as the hook gets it. `None` if the host wrote the prompt itself.
-    pub typed: fn(&str) -> Option<&str>,
+    pub typed: fn(&str) -> Option<String>,
+    /// The tools by which an agent hands in its result.
+    pub finishing_tools: &'static [&'static str],
+    /// The tools that ask the user a question, and wait for the answer.
+    pub question_tools: &'static [&'static str],
 }
 
 impl ClaudeReader {
@@ -33,6 +38,7 @@ impl ClaudeReader {
         Ok(Some(Event {
             conversation: conversation_id(&session, &agent.unwrap_or_default()),
             parent: parent.filter(|parent| !parent.is_empty()).map(|parent| conversation_id(&parent, "")),
+            session,
             directory: payload.text("cwd"),
             action: self.action(kind, payload),
         }))
@@ -45,21 +51,65 @@ impl ClaudeReader {
                 Some("clear") => Origin::Clear,
                 _ => Origin::Other,
             }),
-            EventKind::Prompt => match (self.typed)(&payload.text("prompt").unwrap_or_default()) {
-                Some(typed) => Action::Prompt(typed.into()),
-                None => Action::NewContext(Origin::Other),
-            },
-            EventKind::BeforeTool => Action::BeforeTool,
-            EventKind::AfterTool if payload.text("tool_name").is_some_and(|tool| tool.ends_with("start_timer")) => {
-                Action::AfterTool { started_timer: tool_result::started_timer(payload) }
+            EventKind::Prompt => Action::Prompt(self.prompt(payload)),
+            EventKind::BeforeTool => {
+                Action::BeforeTool(ToolCall { command: shell_command(payload), ..self.tool_call(payload) })
             }
-            EventKind::AfterTool | EventKind::AfterFailedTool => Action::AfterTool { started_timer: None },
+            EventKind::AfterTool | EventKind::AfterFailedTool => {
+                let starts_timer = payload.text("tool_name").as_deref().and_then(our_tool) == Some("start_timer");
+                let started_timer =
+                    (starts_timer && kind == EventKind::AfterTool).then(|| tool_result::started_timer(payload));
+                Action::AfterTool { call: self.tool_call(payload), started_timer: started_timer.flatten() }
+            }
             EventKind::Finish => Action::Finish {
                 has_background_jobs: payload.get("background_tasks").and_then(|jobs| jobs.find_item(Some)).is_some(),
                 scheduled_prompts: payload.get("session_crons").map(scheduled_prompts).unwrap_or_default(),
             },
+            EventKind::ApiError => Action::ApiError,
+            EventKind::Close => Action::Close(match payload.text("reason").as_deref() {
+                Some("complete") => CloseReason::Completed,
+                Some("error") => CloseReason::ApiError,
+                Some("prompt_input_exit" | "user_exit" | "abort" | "clear" | "logout" | "resume") => {
+                    CloseReason::UserLeft
+                }
+                _ => CloseReason::Unknown,
+            }),
         }
     }
+
+    fn prompt(&self, payload: &Payload) -> Prompt {
+        let is_one_of = |name, values: &[&str]| payload.text(name).is_some_and(|value| values.contains(&&*value));
+        let text = payload.text("prompt").unwrap_or_default();
+        let is_automatic = text.trim().is_empty() || is_one_of("source", &["system", "loop_wakeup", "schedule_wakeup"]);
+        Prompt {
+            typed: (self.typed)(&text).filter(|_| !is_automatic),
+            text,
+            waits_for_approval: is_one_of("permission_mode", &["default", "acceptEdits", "plan"]),
+        }
+    }
+
+    fn tool_call(&self, payload: &Payload) -> ToolCall {
+        let name = payload.text("tool_name").unwrap_or_default();
+        let role = match &*name {
+            name if self.finishing_tools.contains(&name) => ToolRole::Finishing,
+            name if self.question_tools.contains(&name) => ToolRole::Question,
+            name if our_tool(name).is_some() => ToolRole::Ours,
+            _ => ToolRole::Work,
+        };
+        // Where a host gives calls no id, the tool's name has to do.
+        let id = Uuid::new_v5(&Uuid::nil(), payload.text("tool_use_id").unwrap_or(name).as_bytes()).as_fields().0;
+        ToolCall { id, role, command: None }
+    }
+}
+
+/// Which of our tools this is. Hosts put the server's name in front, each in its own way.
+fn our_tool(full_name: &str) -> Option<&str> {
+    let ends = full_name.rmatch_indices(|c: char| !c.is_alphanumeric()).map(|(at, gap)| &full_name[at + gap.len()..]);
+    ends.chain([full_name]).find(|name| tools::exists(name))
+}
+
+fn shell_command(payload: &Payload) -> Option<String> {
+    payload.get("tool_input")?.members().get("command")?.text()
 }
 
 fn conversation_id(session: &str, agent: &str) -> Uuid {

@@ -36,7 +36,11 @@ fn timer_in(result: Loose, depth: usize) -> Option<Uuid> {
     if json("isError") == "true" || json("error") != "null" {
         return None;
     }
-    let id = members.get("timer_id").and_then(|id| timer::parse_id(&id.text()?));
+    // Other servers have a `start_timer` and a `timer_id` too.
+    let id = members
+        .get("timer_id")
+        .filter(|_| members.contains_key("minimum_met"))
+        .and_then(|id| timer::parse_id(&id.text()?));
     id.or_else(|| WRAPPERS.iter().find_map(|name| timer_in(*members.get(*name)?, depth)))
         .or_else(|| result.find_item(|item| timer_in(item, depth)))
 }

@@ -5,62 +5,6 @@ use serde_json::{Value, json};
 use super::*;
 
 #[test]
-fn a_bracket_sets_a_budget_however_it_is_typed() {
-    for (prompt, min, max) in [
-        ("[at least 30m] Review the parser", 1800, None),
-        ("[at least 1h, at most 90 minutes] go", 3600, Some(5400)),
-        ("[AT MOST 2h And At Least 1h 30m]", 5400, Some(7200)),
-        ("[at least 1 hour, and at most 2 hours]", 3600, Some(7200)),
-        ("\u{feff} \r\n\t[ at\u{a0}least  30m ]\r\ngo", 1800, None),
-        ("[at least 30m] [at most 2h] [bug] go", 1800, Some(7200)),
-        ("[at least 30m], and [at most 2h] and go", 1800, Some(7200)),
-        ("[at least 30m; at most 2h] go", 1800, Some(7200)),
-        ("[until 21:00] go", 10_800, None),
-        ("[until 9 PM, finish by tomorrow, 7am] go", 10_800, Some(46_800)),
-        ("[until 2026-12-25T21:00[Europe/London]] go", 14_400, None),
-        ("[finish by 2026-12-26 09:00] go", 0, Some(54_000)),
-        ("[until 19:00,finish by 20:00] go", 3600, Some(7200)),
-        ("<hook_context>a</hook_context>\n\n<hook_context>[at most 1s]</hook_context> [at least 7s] go", 7, None),
-    ] {
-        assert_fields(&Host::new().budget(prompt), json!({"min_seconds": min, "max_seconds": max, "set_by": "user"}));
-    }
-}
-
-#[test]
-fn other_brackets_are_plain_text() {
-    let host = Host::new();
-    for prompt in ["[bug] at least 30m", "go [at least 30m]", "[untilted] go", "[]", "[at", "[[at least 30m]]", ""] {
-        assert_eq!(host.prompt(prompt), Value::Null, "{prompt}");
-    }
-    assert_eq!(fs::read_dir(host.folder.path()).unwrap().count(), 0);
-}
-
-#[test]
-fn a_bracket_that_cannot_be_read_refuses_the_prompt_and_keeps_the_old_budget() {
-    let mut host = Host::new();
-    let old = host.budget("[at least 1h] go");
-    for (prompt, cause) in [
-        ("[at least a while] go", "\"a while\""),
-        ("[at least 30] go", "with its unit"),
-        ("[at least 0s] go", "\"0s\""),
-        ("[at least] go", "no time"),
-        ("[at least 30m go", "no ]"),
-        ("[until 17:00] go", "\"17:00\""),
-        ("[at least 2h, at most 1h] go", "maximum must come after"),
-        ("[at least 1h, until 21:00] go", "minimum twice"),
-        ("[stop timer, at least 1h] go", "alone"),
-        ("[stop timer now] go", "alone"),
-        ("[at most \x1b[2J]] go", "[2J"),
-        (&format!("[at least {}m]", "1".repeat(1 << 20)), "500 bytes"),
-    ] {
-        let reply = host.prompt(prompt);
-        let reason = reply["reason"].as_str().unwrap();
-        assert!(reply["decision"] == "block" && reason.contains(cause) && !reason.contains('\x1b'), "{reply}");
-    }
-    assert_eq!(host.client.check(old["timer_id"].as_str().unwrap()), old);
-}
-
-#[test]
 fn a_budget_that_cannot_be_stored_or_placed_refuses_the_prompt() {
     let full = Host::new();
     fs::create_dir(full.folder.path().join(".timekeeper-draft")).unwrap();
@@ -82,6 +26,31 @@ fn the_user_is_told_each_bound_in_local_time_and_reminded_at_each_prompt() {
     assert!(reminder.contains("still in force"));
     for told in [set, reminder] {
         assert!(bounds.iter().all(|bound| told.contains(bound)) && told.contains("[stop timer]"), "{told}");
+    }
+}
+
+#[test]
+fn a_maximum_that_is_a_moment_is_shown_as_given() {
+    let mut host = Host::new();
+    host.client.wait(SECOND / 4);
+    for (prompt, shown) in [("[finish by 23:00] go", "by 23:00:00"), ("go on", "by 23:00:00"), ("[+1h]", "by 00:00:00")]
+    {
+        assert!(to_user(&host.prompt(prompt)).contains(shown), "{prompt}");
+    }
+}
+
+#[test]
+fn the_confirmation_names_a_dropped_bound_and_a_mode_that_waits_for_approvals() {
+    let host = Host::new();
+    for (prompt, mode, words) in [
+        ("[at least 1h, at most 2h]", "default", vec!["approval"]),
+        ("[at least 1h]", "bypassPermissions", vec!["no maximum"]),
+        ("[at most 1h]", "plan", vec!["no minimum", "approval"]),
+        ("[at most 2h]", "auto", vec![]),
+    ] {
+        let told = to_user(&host.with("UserPromptSubmit", json!({"prompt": prompt, "permission_mode": mode})));
+        let found = ["no minimum", "no maximum", "approval"].into_iter().filter(|it| told.contains(it));
+        assert_eq!(found.collect::<Vec<_>>(), words, "{told}");
     }
 }
 

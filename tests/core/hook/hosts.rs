@@ -23,7 +23,7 @@ fn each_host_s_wrapping_ties_the_timer_and_not_an_id_in_its_label() {
         let status = host.client.call("start_timer", json!({"min_seconds": 60, "label": label}));
         (0..2).for_each(|_| _ = host.send(&started("main", wrap(&status))));
         assert_eq!(host.stop(), (true, String::new()));
-        assert_eq!(host.event("Stop")["reason"].as_str().unwrap().lines().count(), 1);
+        assert_eq!(host.event("Stop")["reason"].as_str().unwrap().matches("left of its minimum").count(), 1);
     }
 }
 
@@ -83,7 +83,7 @@ fn a_label_stays_inside_its_quotes() {
     host.start(json!({"min_seconds": 60, "label": "a\\\") done\n\x1b[2J\u{9b}\u{202e}"}));
     let (reason, context) =
         (host.event("Stop")["reason"].take(), host.event("SessionStart")["hookSpecificOutput"].take());
-    for text in [&reason, &context["additionalContext"]].map(|text| text.as_str().unwrap()) {
+    for text in [&reason, &context["additionalContext"]].map(|text| text.as_str().unwrap().lines().next().unwrap()) {
         assert!(text.contains(r#""a\\\") done\n"#) && text.chars().all(|c| c.is_ascii() && !c.is_control()), "{text}");
     }
 }
@@ -133,7 +133,7 @@ fn recorded_payloads_get_their_event_s_reply() {
             host.send(&tie);
             let reply = host.send(&payload);
             match event {
-                "Stop" | "SubagentStop" | "AfterAgent" => assert_eq!(reply["decision"], "block", "{payload}"),
+                "Stop" | "SubagentStop" | "AfterAgent" => assert!(sends_back(&reply), "{payload}"),
                 "SessionStart" | "UserPromptSubmit" | "BeforeAgent" => {
                     assert!(reply.to_string().contains("additionalContext"), "{payload}")
                 }

@@ -22,11 +22,32 @@ fn a_stop_is_blocked_until_the_minimum_exactly() {
 }
 
 #[test]
-fn it_lets_go_after_five_blocks_in_a_row_or_within_a_minute() {
-    for (seconds_apart, works_between, blocks) in [(100, false, 5), (12, true, 5), (13, true, 20)] {
+fn it_lets_go_after_five_idle_blocks_or_twenty_quick_ones() {
+    for (seconds_apart, works_between, blocks) in [(100, false, 5), (60, true, 20), (61, true, 40)] {
         let mut host = Host::new();
         host.start(json!({"min_seconds": 100_000}));
         assert_eq!(host.blocks(seconds_apart, works_between), blocks, "{seconds_apart} seconds apart");
+    }
+}
+
+#[test]
+fn a_call_of_our_own_tools_is_no_work() {
+    for tool in ["mcp__plugin_timekeeper_time__check_timer", "mcp_time_get_current_time", "time-list_timers"] {
+        let mut host = Host::new();
+        host.start(json!({"min_seconds": 600}));
+        let is_blocked = |_: &usize| (host.with("PostToolUse", json!({"tool_name": tool})), host.stop().0).1;
+        assert_eq!((0..20).take_while(is_blocked).count(), 5, "{tool}");
+    }
+}
+
+#[test]
+fn the_users_prompt_starts_both_counts_over() {
+    for (works_between, blocks) in [(false, 5), (true, 20)] {
+        let mut host = Host::new();
+        host.start(json!({"min_seconds": 600}));
+        (0..4).for_each(|_| assert!(host.stop().0));
+        host.prompt("go on");
+        assert_eq!(host.blocks(0, works_between), blocks);
     }
 }
 
@@ -41,9 +62,9 @@ fn letting_go_is_told_and_lasts_until_a_revision() {
     assert!(host.event("UserPromptSubmit").to_string().contains("revise_timer"));
     host.revise(&id, "min_seconds", 600);
     assert!(!host.event("UserPromptSubmit").to_string().contains("revise_timer"));
-    assert_eq!(host.blocks(0, true), 5);
+    assert_eq!(host.blocks(0, true), 20);
     host.start(json!({"min_seconds": 600}));
-    assert_eq!(host.blocks(0, true), 5);
+    assert_eq!(host.blocks(0, true), 20);
 }
 
 #[test]
@@ -61,7 +82,7 @@ fn five_blocks_that_ended_in_a_met_minimum_do_not_free_the_next_timer() {
 fn a_jump_of_the_wall_clock_does_not_spread_the_blocks() {
     let mut host = Host::new();
     host.start(json!({"min_seconds": 600}));
-    for _ in 0..5 {
+    for _ in 0..20 {
         host.client.now.wall += DAY;
         host.event("PostToolUse");
         assert!(host.stop().0);
@@ -128,7 +149,7 @@ fn a_new_timer_starts_the_counts_anew_when_no_other_holds() {
         host.client.call("stop_timer", json!({"timer_id": first}));
         host.client.wait(pause);
         host.start(json!({"min_seconds": 600}));
-        assert_eq!(host.blocks(0, true), 5);
+        assert_eq!(host.blocks(0, true), 20);
     }
 }
 
@@ -146,9 +167,9 @@ fn a_model_that_answers_each_block_with_a_new_timer_is_not_trapped() {
 fn old_blocks_do_not_count_as_recent() {
     let mut host = Host::new();
     host.start(json!({"min_seconds": 1_000_000}));
-    (0..5).for_each(|_| assert!(host.stop().0));
+    (0..20).for_each(|_| assert!((host.event("PostToolUse"), host.stop().0).1));
     host.client.wait(SECOND * 61);
-    assert_eq!(host.blocks(0, true), 5);
+    assert_eq!(host.blocks(0, true), 20);
 }
 
 #[test]
@@ -159,7 +180,7 @@ fn a_stop_that_waits_for_a_job_or_a_schedule_goes_through_but_keeps_the_hold() {
         let waiting = |jobs| host.with("Stop", json!({list: jobs}));
         (0..5).for_each(|_| assert_eq!(waiting(json!([{"id": "1"}]))["decision"], "block"));
         let reply = waiting(json!([{"id": "1"}]));
-        assert!(reply["decision"].is_null() && to_user(&reply).contains("stays in force"), "{reply}");
+        assert!(reply["decision"].is_null() && to_user(&reply).contains("is waiting"), "{reply}");
         (0..5).for_each(|_| assert_eq!(waiting(json!([]))["decision"], "block"));
         assert!(!to_user(&waiting(json!([]))).contains("stays in force"));
         assert_eq!(host.event("Stop"), Value::Null);

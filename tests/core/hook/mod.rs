@@ -1,19 +1,28 @@
 //! The hook, from a host's payload to its reply, on a real folder.
 
+mod brackets;
 mod budgets;
 mod hosts;
 mod maximum;
 mod minimum;
 mod recorded;
 mod records;
+mod reports;
 mod runs;
+mod safety;
+mod steps;
 mod telling_time;
 
 use std::{fs, path::PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
-use timekeeper_mcp::{hold::Settings, hook, hosts::Request};
+use timekeeper_mcp::{
+    hold::{RunBudget, Settings},
+    hook,
+    hosts::Request,
+    store::cleanup,
+};
 use uuid::Uuid;
 
 use crate::support::*;
@@ -26,7 +35,7 @@ struct Host {
     zone: &'static str,
     tells_time: bool,
     folder_is_relative: bool,
-    run: Option<(Uuid, Option<PathBuf>)>,
+    runs: Vec<RunBudget>,
 }
 
 impl Host {
@@ -40,7 +49,7 @@ impl Host {
             zone: "Europe/Paris",
             tells_time: false,
             folder_is_relative: false,
-            run: None,
+            runs: Vec::new(),
         }
     }
 
@@ -53,7 +62,8 @@ impl Host {
             folder: self.folder.path().into(),
             folder_is_relative: self.folder_is_relative,
             tells_time: self.tells_time,
-            run: self.run.clone(),
+            runs: self.runs.clone(),
+            host_process: &|| None,
             zones: &|| zones(self.zone),
         };
         json!(request.reply(&hook::react(&request.event, &settings, self.client.now).0, false))
@@ -96,10 +106,10 @@ impl Host {
     /// Whether a stop is blocked, and what the user is told.
     fn stop(&self) -> (bool, String) {
         let reply = self.event("Stop");
-        (reply["decision"] == "block", reply["systemMessage"].as_str().unwrap_or("").into())
+        (sends_back(&reply), to_user(&reply))
     }
 
-    /// How many stops are blocked, up to 20, when each comes after `seconds`.
+    /// How many stops are blocked, up to 40, when each comes after `seconds`.
     fn blocks(&mut self, seconds: u32, after_a_tool_call: bool) -> usize {
         let is_blocked = |_: &usize| {
             self.client.wait(SECOND * seconds);
@@ -108,7 +118,7 @@ impl Host {
             }
             self.stop().0
         };
-        (0..20).take_while(is_blocked).count()
+        (0..40).take_while(is_blocked).count()
     }
 
     fn files_in(&self, subfolder: &str) -> Vec<PathBuf> {
@@ -126,6 +136,11 @@ fn to_user(reply: &Value) -> String {
 
 fn to_model(reply: &Value) -> String {
     reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or("").into()
+}
+
+/// Claude Code is sent back by context for the model, and the others by a decision.
+fn sends_back(reply: &Value) -> bool {
+    reply["decision"] == "block" || to_model(reply).contains("Do not finish yet")
 }
 
 fn refuses_tool(reply: &Value) -> bool {

@@ -24,6 +24,7 @@ fn replies(name: &'static str, prompt_event: &str) -> String {
             }
         }
     }
+    let replies = Regex::new(r#"\{\\"elapsed_seconds.*?\}"#).unwrap().replace_all(&replies, "STATUS");
     Regex::new("[0-9a-f]{8}-[0-9a-f-]{27}").unwrap().replace_all(&replies, "ID").into()
 }
 

@@ -1,13 +1,12 @@
 //! The hook, when its records are old, odd or out of reach.
 
 use serde_json::{Value, json};
-use timekeeper_mcp::store::cleanup;
 
 use super::*;
 
 #[test]
 fn a_missing_or_damaged_timer_is_told_once_and_never_blocks() {
-    for (damage, cause) in [(None, "--state-dir"), (Some("{"), "damaged"), (Some(r#"{"format":3}"#), "newer")] {
+    for (damage, cause) in [(None, "--state-dir"), (Some("{"), "damaged"), (Some(r#"{"format":99}"#), "newer")] {
         let mut host = Host::new();
         let id = host.start(json!({"min_seconds": 60}));
         let file = host.folder.path().join(id + ".json");
@@ -36,10 +35,10 @@ fn a_damaged_conversation_is_told_and_starts_anew_but_a_newer_one_stays() {
     assert!(matches!(host.stop(), (true, told) if told.contains("damaged")));
     assert_eq!(host.stop(), (true, String::new()));
 
-    fs::write(&file, r#"{"format":2}"#).unwrap();
+    fs::write(&file, r#"{"format":99}"#).unwrap();
     assert!(matches!(host.stop(), (false, told) if told.contains("newer format")));
     cleanup::sweep(&disk(host.folder.path(), ""), host.client.now).unwrap();
-    assert_eq!(fs::read_to_string(file).unwrap(), r#"{"format":2}"#);
+    assert_eq!(fs::read_to_string(file).unwrap(), r#"{"format":99}"#);
 }
 
 #[test]
@@ -49,8 +48,18 @@ fn a_conversation_goes_with_its_last_timer() {
     for (days, files) in [(30, 1), (1, 0)] {
         host.client.wait(DAY * days);
         cleanup::sweep(&disk(host.folder.path(), ""), host.client.now).unwrap();
-        assert_eq!(host.files_in("conversations").len(), files);
+        assert_eq!([host.files_in("conversations").len(), host.files_in("agents").len()], [files, files * 2]);
     }
+}
+
+#[test]
+fn the_hook_sweeps_where_no_server_starts() {
+    let mut host = Host::new();
+    let record =
+        host.folder.path().join(format!("{}.json", host.budget("[at most 1m] go")["timer_id"].as_str().unwrap()));
+    host.client.wait(DAY * 31);
+    host.with("UserPromptSubmit", json!({"session_id": "other", "prompt": "[at most 1m] go"}));
+    assert!(!record.exists());
 }
 
 #[test]
@@ -103,7 +112,7 @@ fn budgets_of_format_2_open_whole_with_their_conversation() {
     assert_eq!(host.event("PreToolUse")["continue"], false);
     assert!(to_model(&host.prompt("go on")).contains("was 11m 40s ago"));
 
-    host.run = Some(("44444444-4444-4444-8444-444444444444".parse().unwrap(), None));
+    host.runs = vec![RunBudget { id: "44444444-4444-4444-8444-444444444444".parse().unwrap(), folder: None }];
     assert_eq!(host.with("Stop", json!({"session_id": "other"})), Value::Null);
-    assert!(host.event("Stop")["reason"].to_string().contains("200 seconds"));
+    assert!(to_model(&host.event("Stop")).contains("200 seconds"));
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use timekeeper_mcp::{
     store::Store,
-    timer::{Bound, Bounds, Budget},
+    timer::{Agent, AgentState, Bound, Bounds, Budget, Terms},
 };
 
 use super::*;
@@ -12,10 +12,12 @@ use super::*;
 fn in_a_run(elsewhere: Option<&TempDir>) -> Host {
     let host = Host::new();
     let [min, max] = [60, 120].map(|seconds| Some(Bound::FromStart { seconds }));
-    let timer = Budget::Run { first_conversation: None }.start(Bounds { min, max }, None, host.client.now).unwrap();
-    let run = Some((timer.id, elsewhere.map(|folder| folder.path().into())));
+    let timer = Budget::Run { held_conversation: None }
+        .start(Terms { bounds: Bounds { min, max }, ..Terms::default() }, host.client.now)
+        .unwrap();
+    let runs = vec![RunBudget { id: timer.id, folder: elsewhere.map(|folder| folder.path().into()) }];
     disk(elsewhere.unwrap_or(&host.folder).path(), "/project").insert(timer).unwrap();
-    Host { run, ..host }
+    Host { runs, ..host }
 }
 
 #[test]
@@ -64,7 +66,7 @@ fn past_its_maximum_no_other_minimum_keeps_the_agent_from_answering() {
 fn once_stopped_it_binds_nobody() {
     let mut host = in_a_run(None);
     assert!(host.stop().0);
-    let (id, now) = (host.run.as_ref().unwrap().0, host.client.now);
+    let (id, now) = (host.runs[0].id, host.client.now);
     disk(host.folder.path(), "").update(id, &|timer| Ok(timer.stop(now))).unwrap();
     host.client.wait(DAY);
     assert!(matches!(host.stop(), (false, told) if told.contains("stopped early")));
@@ -76,13 +78,72 @@ fn a_conversation_that_is_resumed_after_a_killed_run_is_free() {
     let mut host = in_a_run(None);
     host.prompt("go");
     host.client.wait(DAY);
-    host.run = None;
+    host.runs.clear();
     host.prompt("go on");
     assert_eq!(host.event("PreToolUse"), Value::Null);
 }
 
 #[test]
 fn a_timer_that_the_hook_cannot_find_is_told_of() {
-    let host = Host { run: Some((Uuid::new_v4(), None)), ..Host::new() };
+    let host = Host { runs: vec![RunBudget { id: Uuid::new_v4(), folder: None }], ..Host::new() };
     assert!(matches!(host.stop(), (false, told) if told.contains("is missing")));
+}
+
+#[test]
+fn the_minimum_passes_to_a_new_conversation_once_the_held_one_has_ended() {
+    let host = in_a_run(None);
+    let is_held = |id| {
+        host.with("SessionStart", json!({"session_id": id}));
+        sends_back(&host.with("Stop", json!({"session_id": id})))
+    };
+    assert_eq!([is_held("main"), is_held("nested")], [true, false]);
+    host.with("SessionEnd", json!({"session_id": "nested"}));
+    assert!(!is_held("second nested"));
+    host.event("SessionEnd");
+    assert_eq!([is_held("nested"), is_held("next"), is_held("nested in next")], [false, true, false]);
+}
+
+#[test]
+fn a_resumed_conversation_is_told_so_and_its_bracket_is_not_applied_twice() {
+    let (mut host, prompt) = (in_a_run(None), "[at least 50s; then: test it] go");
+    let (disk, run) = (disk(host.folder.path(), ""), host.runs[0].id);
+    let relaunch =
+        || disk.folder().lock().unwrap().save_agent(run, &Agent { state: AgentState::Resuming, ..Agent::default() });
+    host.prompt(prompt);
+    host.stop();
+    assert_eq!(disk.folder().agent(run).unwrap().session.as_deref(), Some("main"));
+
+    host.client.wait(SECOND * 10);
+    relaunch().unwrap();
+    host.with("SessionStart", json!({"source": "resume"}));
+    let reply = host.prompt(prompt);
+    assert!(
+        ["interrupted", "\"test it\"", "remaining_seconds\":40"].iter().all(|it| to_model(&reply).contains(it)),
+        "{reply}"
+    );
+    assert_eq!((to_user(&reply), disk.ids().unwrap().len()), (String::new(), 2));
+    assert!(!to_model(&host.prompt("go on")).contains("interrupted"));
+
+    // A command that is simply run again begins a new conversation, which needs its bracket.
+    relaunch().unwrap();
+    let reply = host.with("UserPromptSubmit", json!({"session_id": "new", "prompt": prompt}));
+    assert!(to_model(&reply).contains("interrupted") && to_user(&reply).contains("budget set"), "{reply}");
+}
+
+#[test]
+fn the_budget_of_a_killed_run_binds_only_the_conversations_that_it_had() {
+    let mut host = in_a_run(None);
+    let alive = disk(host.folder.path(), "").folder().hold_run_lock(host.runs[0].id).unwrap();
+    let call = |host: &Host, id| host.with("PreToolUse", json!({"session_id": id}));
+    ["main", "nested"].into_iter().for_each(|id| _ = call(&host, id));
+    alive.unlock().unwrap();
+    host.client.wait(SECOND * 120);
+    assert_eq!(["main", "nested", "new"].map(|id| refuses_tool(&call(&host, id))), [true, true, false]);
+    host.prompt("a new task");
+    assert_eq!(call(&host, "main"), Value::Null);
+}
+
+#[test]
+fn no_prompt_extends_it() {
+    assert!(in_a_run(None).prompt("[+20m] go")["reason"].to_string().contains("budget of a run"));
 }

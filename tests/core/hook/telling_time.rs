@@ -1,7 +1,6 @@
 //! `hook --clock`.
 
 use serde_json::Value;
-use timekeeper_mcp::store::cleanup;
 
 use super::*;
 

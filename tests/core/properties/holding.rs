@@ -6,10 +6,10 @@ use proptest::{collection::vec, option, prelude::*, sample::Index};
 use serde_json::{Value, json};
 use timekeeper_mcp::{
     clock::{Database, Zone},
-    hold::{self, Conversation, Records, Settings, Verdict},
+    hold::{self, Conversation, Records, RunBudget, Settings, Verdict},
     hosts::Request,
     now::Now,
-    timer::{Bound, Bounds, Budget, Timer},
+    timer::{Agent, AgentState, Bound, Bounds, Budget, Cause, Terms, Timer},
 };
 use uuid::Uuid;
 
@@ -30,8 +30,10 @@ const HOSTS: [Host; 4] = [
 enum Step {
     Wait(u32),
     Prompt,
-    /// A minimum, and how much later the maximum comes.
-    SetBudget(u32, Option<u32>),
+    /// A minimum, how much later the maximum comes, and how many steps the user gives.
+    SetBudget(u32, Option<u32>, usize),
+    /// The turn ends without the hook's consent, and the user sends a new prompt.
+    BreakOff(Cause),
     EndBudget,
     Compact,
     Tool {
@@ -54,7 +56,8 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         6 => prop_oneof![9 => 0..20_u32, 1 => seconds()].prop_map(Step::Wait),
         2 => Just(Step::Prompt),
-        2 => (seconds(), option::of(seconds())).prop_map(|(min, more)| Step::SetBudget(min, more)),
+        2 => (seconds(), option::of(seconds()), 0..8_usize).prop_map(|(min, more, steps)| Step::SetBudget(min, more, steps)),
+        1 => prop::sample::select(&[Cause::ApiError, Cause::HostLimit, Cause::Failed][..]).prop_map(Step::BreakOff),
         1 => Just(Step::EndBudget),
         1 => Just(Step::Compact),
         4 => any::<[bool; 2]>().prop_map(|[fails, in_subagent]| Step::Tool { fails, in_subagent }),
@@ -76,6 +79,7 @@ struct Promise {
     maximum: Option<u32>,
     is_stopped: bool,
     is_let_go: bool,
+    steps_left: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,17 +97,32 @@ struct World {
     timers: BTreeMap<Uuid, Result<Timer, String>>,
     conversations: BTreeMap<Uuid, Conversation>,
     promises: Vec<Promise>,
-    blocks_in_a_row: usize,
+    agents: BTreeMap<Uuid, Agent>,
+    idle_blocks: usize,
+    /// When each block of the latest quick succession came.
+    quick_blocks: Vec<u32>,
 }
 
 impl World {
     fn new(host: Host, names_host: bool, run: Option<(u32, u32)>) -> World {
-        let (timers, conversations, promises) = Default::default();
-        let mut world =
-            World { host, names_host, elapsed: 0, run: None, timers, conversations, promises, blocks_in_a_row: 0 };
+        let (timers, conversations, promises, agents, idle_blocks, quick_blocks) = Default::default();
+        let mut world = World {
+            host,
+            names_host,
+            elapsed: 0,
+            run: None,
+            timers,
+            conversations,
+            promises,
+            agents,
+            idle_blocks,
+            quick_blocks,
+        };
         if let Some((min, more)) = run {
             let bounds = Bounds { max: bounds(min + more).min, ..bounds(min) };
-            let timer = Budget::Run { first_conversation: None }.start(bounds, None, world.now()).unwrap();
+            let timer = Budget::Run { held_conversation: None }
+                .start(Terms { bounds, ..Terms::default() }, world.now())
+                .unwrap();
             world.promise(timer.id, Setter::Run, min, Some(more));
             world.run = Some(timer.id);
             world.timers.insert(timer.id, Ok(timer));
@@ -118,6 +137,9 @@ impl World {
 
     /// Returns the verdict, and the budget that it starts.
     fn send(&mut self, name: &str, mut payload: Value) -> (Verdict, Option<Uuid>) {
+        if !self.is_held() {
+            self.reset_counts();
+        }
         (payload["hook_event_name"], payload["session_id"]) = (json!(name), json!("main"));
         let adapter = self.names_host.then(|| adapter(self.host.0));
         let event = Request::parse(payload.to_string().as_bytes(), adapter).unwrap().unwrap().event;
@@ -126,19 +148,22 @@ impl World {
             conversation: stored(event.conversation),
             parent_bindings: event.parent.map(stored).unwrap_or_default().bindings,
             timers: self.timers.clone(),
+            agents: self.agents.clone(),
             ..Records::default()
         };
         let settings = Settings {
             folder: "/timers".into(),
             folder_is_relative: false,
             tells_time: false,
-            run: self.run.map(|id| (id, None)),
+            runs: Vec::from_iter(self.run.map(|id| RunBudget { id, folder: None })),
+            host_process: &|| None,
             zones: &|| Ok((Database::newest(), Zone::UTC)),
         };
         let (now, decision) = (self.now(), hold::decide(&event, &records, &settings, self.now()));
         let started = decision.timers.new_budget.as_ref().map(|timer| timer.id);
         self.timers.extend(decision.timers.new_budget.map(|timer| (timer.id, Ok(timer))));
         decision.timers.edits.into_iter().for_each(|(id, change)| self.change(id, |timer| change.apply(timer, now)));
+        self.agents.extend(decision.tracking.into_iter().filter_map(|it| Some((it.timer_id, it.agent?))));
         // As on disk, where one that does not matter has no file.
         self.conversations.insert(event.conversation, decision.conversation);
         self.conversations.retain(|_, conversation| conversation.needs_saving());
@@ -151,26 +176,50 @@ impl World {
     }
 
     fn promise(&mut self, id: Uuid, setter: Setter, min: u32, more: Option<u32>) {
-        if !self.is_held() {
-            self.blocks_in_a_row = 0;
-        }
         let (began, minimum) = (self.elapsed, self.elapsed + min);
         let (expected_minimum, maximum) = (minimum, more.map(|more| minimum + more));
         let (is_stopped, is_let_go) = (false, false);
-        self.promises.push(Promise { id, setter, began, minimum, expected_minimum, maximum, is_stopped, is_let_go });
+        self.promises.push(Promise {
+            id,
+            setter,
+            began,
+            minimum,
+            expected_minimum,
+            maximum,
+            is_stopped,
+            is_let_go,
+            steps_left: 0,
+        });
     }
 
     fn is_late(&self) -> bool {
         self.promises.iter().any(|it| it.maximum.is_some_and(|maximum| maximum <= self.elapsed))
     }
 
+    fn unmet(&self) -> impl Iterator<Item = &Promise> {
+        self.promises.iter().filter(|it| self.elapsed < it.minimum && !it.is_stopped && !it.is_let_go)
+    }
+
     fn is_held(&self) -> bool {
-        self.promises.iter().any(|it| self.elapsed < it.minimum && !it.is_stopped && !it.is_let_go)
+        self.unmet().next().is_some()
+    }
+
+    fn reset_counts(&mut self) {
+        (self.idle_blocks, self.quick_blocks) = (0, Vec::new());
+    }
+
+    /// Each timer whose minimum is unmet must have this on record.
+    fn assert_recorded(&self, is_right: impl Fn(&Agent, &Timer) -> bool) {
+        for id in self.unmet().map(|it| it.id) {
+            let agent = &self.agents[&id];
+            assert!(is_right(agent, self.timers[&id].as_ref().unwrap()), "the wrong cause is on record: {agent:?}");
+        }
     }
 
     fn prompt(&mut self, text: &str) -> Option<Uuid> {
         let (verdict, budget) = self.send(self.host.1[0], json!({"prompt": text}));
         assert_eq!(verdict.refusal, [""; 0]);
+        self.reset_counts();
         let has_ended = |it: &Promise| text.starts_with('[') || it.maximum.unwrap_or(it.minimum) <= self.elapsed;
         for ended in self.promises.extract_if(.., |it| it.setter == Setter::Prompt && has_ended(it)) {
             assert!(verdict.to_user.concat().contains(&ended.id.to_string()), "a budget was dropped without a word");
@@ -186,8 +235,8 @@ impl World {
     }
 
     fn after_tool(&mut self, fails: bool, payload: Value) {
-        if payload.get("agent_id").is_none() {
-            self.blocks_in_a_row = 0;
+        if payload.get("agent_id").is_none() && payload.get("tool_name").is_none() {
+            self.idle_blocks = 0;
         }
         self.send(self.host.1[if fails { 3 } else { 2 }], payload);
     }
@@ -197,6 +246,28 @@ impl World {
         let jobs = if has_job { json!([{"id": "1"}]) } else { json!([]) };
         let (verdict, _) = self.send(self.host.1[4], json!({"background_tasks": jobs}));
         let (goes_through, told) = (verdict.refusal.is_empty(), verdict.to_user.concat());
+
+        if self.quick_blocks.last().is_some_and(|last| self.elapsed - last > 60) {
+            self.quick_blocks.clear();
+        }
+        let with_steps = self.unmet().find(|it| it.steps_left > 0).map(|it| it.id);
+        let is_out_of_work = with_steps.is_none() && (self.idle_blocks >= 5 || self.quick_blocks.len() >= 20);
+        assert_eq!(goes_through, !self.is_held() || self.is_late() || is_out_of_work);
+        let state = match (goes_through, self.is_late(), has_job) {
+            (false, _, _) => AgentState::SentBack,
+            (true, true, _) => AgentState::Ended(Cause::Maximum),
+            (true, false, true) => AgentState::Waiting,
+            (true, false, false) => AgentState::Ended(Cause::OutOfWork),
+        };
+        self.assert_recorded(|agent, _| agent.state == state);
+        if let Some(it) = self.promises.iter_mut().find(|it| !goes_through && Some(it.id) == with_steps) {
+            it.steps_left -= 1;
+            assert!(
+                verdict.refusal.concat().contains(&format!("\"{} to go\"", it.steps_left)),
+                "a step is out of order"
+            );
+        }
+
         for it in &mut self.promises {
             let is_told = told.contains(&it.id.to_string());
             let is_early = goes_through && self.elapsed < it.expected_minimum && !it.is_let_go;
@@ -206,9 +277,11 @@ impl World {
                 it.is_let_go |= goes_through && it.setter == Setter::Model && !has_job;
             }
         }
-        self.blocks_in_a_row = if goes_through { 0 } else { self.blocks_in_a_row + 1 };
-        assert!(self.blocks_in_a_row <= 5, "the agent is trapped");
-        assert!(goes_through || (self.is_held() && !self.is_late()), "the agent is held for no reason");
+        self.idle_blocks += 1;
+        self.quick_blocks.push(self.elapsed);
+        if goes_through {
+            self.reset_counts();
+        }
         if !goes_through && self.host.2 {
             self.send(self.host.1[0], json!({"prompt": verdict.refusal.join("\n")}));
         }
@@ -226,10 +299,24 @@ impl World {
         match *step {
             Step::Wait(seconds) => self.elapsed += seconds,
             Step::Prompt => _ = self.prompt("go on"),
-            Step::SetBudget(min, more) => {
+            Step::SetBudget(min, more, steps) => {
                 let max = more.map(|more| format!(", at most {}s", min + more)).unwrap_or_default();
-                let id = self.prompt(&format!("[at least {min}s{max}] go")).unwrap();
+                let then: String = (0..steps).rev().map(|left| format!("; then: {left} to go")).collect();
+                let id = self.prompt(&format!("[at least {min}s{max}{then}] go")).unwrap();
                 self.promise(id, Setter::Prompt, min, more);
+                self.promises.last_mut().unwrap().steps_left = steps;
+            }
+            Step::BreakOff(cause) => {
+                self.prompt("go on");
+                if cause == Cause::ApiError {
+                    self.send("StopFailure", json!({}));
+                }
+                self.send(
+                    "SessionEnd",
+                    json!({"reason": if cause == Cause::HostLimit { "complete" } else { "other" }}),
+                );
+                self.assert_recorded(|agent, timer| agent.ended_because(timer) == Some(cause));
+                self.prompt("go on");
             }
             Step::EndBudget => _ = self.prompt("[stop timer]"),
             Step::Compact => _ = self.send("SessionStart", json!({"source": "compact"})),
@@ -284,9 +371,9 @@ proptest! {
 
     /// Each step checks its own outcome. At the end, the model does nothing but try to finish, for a long time.
     #[test]
-    fn nobody_is_trapped_and_no_early_end_goes_untold(
+    fn nobody_is_trapped_and_each_early_end_is_told_with_its_cause(
         (host, names_host, run, steps) in world(),
-        pause in 0..=12_u32,
+        pause in 0..=60_u32,
         answer in option::of(prop_oneof![
             Just(Step::Tool { fails: false, in_subagent: false }),
             Just(Step::StartTimer(1_000_000)),
@@ -295,7 +382,7 @@ proptest! {
     ) {
         let mut world = World::new(host, names_host, run);
         steps.iter().for_each(|step| world.take(step));
-        for _ in 0..4 {
+        for _ in 0..2 {
             let tries_to_finish = |_| {
                 let has_finished = world.finish(false);
                 world.elapsed += pause;
@@ -303,7 +390,7 @@ proptest! {
                 has_finished
             };
             // A first new timer may start the counts anew.
-            prop_assert!((0..7).any(tries_to_finish), "the agent is trapped");
+            prop_assert!((0..22).any(tries_to_finish), "the agent is trapped");
         }
     }
 }
@@ -314,12 +401,12 @@ proptest! {
     #[test]
     fn a_working_agent_is_held_for_the_whole_of_a_long_budget(
         (host, names_host, run, steps) in world(),
-        pause in 13..1000_u32,
+        pause in 61..1000_u32,
     ) {
         let mut world = World::new(host, names_host, run.map(|(min, _)| (min, 1_000_000_000)));
         steps.iter().for_each(|step| world.take(step));
         world.take(&Step::Wait(61));
-        world.take(&Step::SetBudget(pause * 100, None));
+        world.take(&Step::SetBudget(pause * 100, None, 3));
         for _ in 0..100 {
             world.take(&Step::Tool { fails: pause % 2 == 0, in_subagent: false });
             prop_assert!(!world.finish(false));

@@ -1,0 +1,83 @@
+//! The story of one timer, drawn for a person.
+
+use std::ops::Range;
+
+use jiff::SignedDuration;
+
+use super::draw::{clip, wrap};
+use crate::{
+    clock::Zone,
+    text::{count, duration},
+    timer::{Activity, JournalEntry, Report, Timer},
+};
+
+const EVENTS_OF_EACH_KIND: usize = 4;
+const LEGEND: [&str; 4] = ["# working", "= one long tool call", ". waiting", "| sent back (or how often)"];
+
+/// The counts, a line from start to end, and the notable events.
+pub fn story(timer: &Timer, report: &Report, zone: &Zone, columns: usize) -> String {
+    let is_long = report.end >= 24 * 60 * 60 * 1000;
+    let time = |millis: u64| {
+        let at =
+            timer.started.wall.saturating_add(SignedDuration::from_millis(millis.cast_signed())).unwrap_or_default();
+        zone.offset(at).to_datetime(at).strftime(if is_long { "%b %d %T" } else { "%T" }).to_string()
+    };
+    let width = columns.max(1);
+    let (start, end) = (time(0), time(report.end));
+    let mut lines = wrap(&report.counts_in_words(), columns);
+    lines.extend([String::new(), timeline(report, width)]);
+    lines.push(format!("{start} {end:>rest$}", rest = width.saturating_sub(start.len() + 1)));
+    lines.extend(wrap(&LEGEND.map(String::from), columns));
+    lines.push(String::new());
+
+    let events = report.thinned_events(EVENTS_OF_EACH_KIND);
+    lines.extend(
+        events.iter().map(|it| clip(&format!("{}  {}", time(it.at_millis), in_words(timer, it.activity)), columns)),
+    );
+    let left_out = report.events.len() - events.len();
+    lines.extend((left_out > 0).then(|| format!("({} like these left out)", count(left_out, "more event"))));
+    lines.join("\n") + "\n"
+}
+
+/// Each column stands for an equal share of the time, and shows what filled most of it.
+fn timeline(report: &Report, width: usize) -> String {
+    let total = u128::from(report.end) + 1;
+    let boundary = |column: usize| (total * column as u128).div_ceil(width as u128) as u64;
+    let draw = |column| {
+        let cell = boundary(column)..boundary(column + 1);
+        let overlap = |span: &Range<u64>| span.end.min(cell.end).saturating_sub(span.start.max(cell.start));
+        let fills =
+            |spans: &[Range<u64>]| spans.iter().map(overlap).fold(0, u64::saturating_add) > (cell.end - cell.start) / 2;
+        let is_block =
+            |it: &&JournalEntry| matches!(it.activity, Activity::SentBack { .. }) && cell.contains(&it.at_millis);
+        match report.events.iter().filter(is_block).count() {
+            0 if fills(&report.waits) => '.',
+            0 if fills(&report.long_tools) => '=',
+            0 => '#',
+            1 => '|',
+            several => u32::try_from(several).ok().and_then(|it| char::from_digit(it, 10)).unwrap_or('+'),
+        }
+    };
+    (0..width).map(draw).collect()
+}
+
+fn in_words(timer: &Timer, activity: Activity) -> String {
+    match activity {
+        Activity::Launched => "the command was launched".into(),
+        Activity::Exited { status: Some(status) } => format!("the command exited with status {status}"),
+        Activity::Exited { status: None } => "the command was ended".into(),
+        Activity::Prompt => "you sent a prompt".into(),
+        Activity::Woken => "the agent went on".into(),
+        Activity::ToolStarted { .. } | Activity::ToolEnded { .. } => "a tool ran".into(),
+        Activity::LongTool { seconds } => format!("one tool ran for {}", duration(seconds)),
+        Activity::ToolRefused => "a tool was refused".into(),
+        Activity::SentBack { step } => {
+            match step.and_then(|number| Some((number, timer.steps.get(number.checked_sub(1)?)?))) {
+                Some((number, step)) => format!("sent back with your step {number}: {step}"),
+                None => "sent back".into(),
+            }
+        }
+        Activity::Waiting => "let go, to wait for a background job".into(),
+        Activity::Ended { because } => because.in_words().into(),
+    }
+}

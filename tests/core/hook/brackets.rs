@@ -1,0 +1,193 @@
+//! Where a bracket counts, and the words that it may have. It is 18:00 on Friday in Paris.
+
+use serde_json::{Value, json};
+
+use super::*;
+
+#[test]
+fn a_bracket_sets_a_budget_however_it_is_typed() {
+    for (prompt, min, max) in [
+        ("[at least 30m] Review the parser", 1800, None),
+        ("[at least 1h, at most 90 minutes] go", 3600, Some(5400)),
+        ("[AT MOST 2h And At Least 1h 30m]", 5400, Some(7200)),
+        ("[at least 1 hour, and at most 2 hours]", 3600, Some(7200)),
+        ("\u{feff} \r\n\t[ at\u{a0}least  30m ]\r\ngo", 1800, None),
+        ("[at least 30m] [at most 2h] [bug] go", 1800, Some(7200)),
+        ("[at least 30m], and [at most 2h] and go", 1800, Some(7200)),
+        ("[at least 30m; at most 2h] go", 1800, Some(7200)),
+        ("[at least 30m](be thorough, please) go", 1800, None),
+        ("[until 21:00] go", 10_800, None),
+        ("[until 9 PM, finish by tomorrow, 7am] go", 10_800, Some(46_800)),
+        ("[until 2026-12-25T21:00[Europe/London]] go", 14_400, None),
+        ("[finish by 2026-12-26 09:00] go", 0, Some(54_000)),
+        ("[until 19:00,finish by 20:00] go", 3600, Some(7200)),
+        ("[until 7am] go", 46_800, None),
+        ("[min 30m, max 1h] go", 1800, Some(3600)),
+        ("[Minimum: half an hour] [maximum two hours] go", 1800, Some(7200)),
+        ("[min 5 min max 10 min] go", 300, Some(600)),
+        ("[at least 1 min 30 sec] go", 90, None),
+        ("[at least ten min and at most an hour] go", 600, Some(3600)),
+        ("[for 1h30] go", 5400, None),
+        ("[work for at least an hour, stop after 2h] go", 3600, Some(7200)),
+        ("[till 19:00, by 20:00] go", 3600, Some(7200)),
+        ("[up to 20m] go", 0, Some(1200)),
+        ("[within an hour] go", 0, Some(3600)),
+        ("[by midnight] go", 0, Some(21_600)),
+    ] {
+        assert_fields(&Host::new().budget(prompt), json!({"min_seconds": min, "max_seconds": max, "set_by": "user"}));
+    }
+}
+
+#[test]
+fn a_bracket_counts_wherever_people_put_it() {
+    let paste = |text| format!("<pasted_content id=\"ab12\">\n{text}\n</pasted_content id=\"ab12\">");
+    let ide = "# Context from my IDE setup:\n\n## Open tabs:\n- a.rs\n\n## My request for Codex:\n[max 1h] Review";
+    for (name, prompt, label) in [
+        ("claude-code", paste("a log") + " [max 1h] Review", "Review"),
+        ("claude-code", paste("[max 1h] Review"), "Review"),
+        ("claude-code", format!("[max 1h] Review\n{}", paste("a log")), "Review"),
+        (
+            "claude-code",
+            "<ide_opened_file>a.rs</ide_opened_file><ide_selection>[x]</ide_selection>\n[max 1h] Review".into(),
+            "Review",
+        ),
+        ("claude-code", "[Image #1] [Image #2] [max 1h] Review".into(), "Review"),
+        ("claude-code", "/review [max 1h] the parser".into(), "/review the parser"),
+        ("codex", ide.into(), "Review"),
+        ("codex", "$review [max 1h] the parser".into(), "/review the parser"),
+        (
+            "gemini",
+            "<hook_context>a</hook_context>\n\n<hook_context>[at most 1s]</hook_context> [max 1h] Review".into(),
+            "Review",
+        ),
+        ("gemini", "diff --git a b\n+ let a = `b;\n ```\n\n\n[at most 1h] Review `b`".into(), "Review `b`"),
+        ("gemini", "a diff\r\n\r\n[at most 1h] Review\r\n".into(), "Review"),
+        ("copilot", "Review the parser [at most 1h]".into(), "Review the parser"),
+        ("copilot", "Review the parser [at least 1s] and [at most 1h].\n".into(), "Review the parser"),
+    ] {
+        for name in [Some(name), None] {
+            assert_fields(&Host { name, ..Host::new() }.budget(&prompt), json!({"max_seconds": 3600, "label": label}));
+        }
+    }
+}
+
+#[test]
+fn other_brackets_are_plain_text() {
+    let host = Host::new();
+    for prompt in [
+        "[bug] at least 30m",
+        "[untilted] go",
+        "[]",
+        "[at",
+        "[3D] model",
+        "[1.2s] slow",
+        "[+3s] later",
+        "[10:32] a log",
+        "[30M] rows",
+        "[for review] go",
+        "[by Ann] go",
+        "[max] go",
+        "[max - 1] is wrong",
+        "see limits[max 2]",
+        "it took [30m] to build",
+        "he said [at least I think so] yesterday",
+        "[Until 2027-06-30](https://example.com) it is free",
+        "[until.ts](src/until.ts) is broken",
+        "[until.ts] is broken",
+        "[at most 1h](docs/a.md \"the title\") is wrong",
+        "explain `[at least 30m]`",
+        "explain this:\n```\nsome text\n\n[at least 30m] go\n```",
+    ] {
+        assert_eq!(host.prompt(prompt), Value::Null, "{prompt}");
+    }
+    assert_eq!(fs::read_dir(host.folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_bracket_that_is_not_applied_is_pointed_out_to_the_user_and_the_model() {
+    let host = Host::new();
+    for (prompt, notice) in [
+        ("Add a slider [min 1s, max 10s]", "was not applied"),
+        ("Review [at least 30m] the parser", "was not applied"),
+        ("[bug] [at least 30m] go", "was not applied"),
+        ("go on [+20m]", "was not applied"),
+        ("look: <pasted_content id=\"ab12\">[at least 30m] go</pasted_content id=\"ab12\"> please", "was not applied"),
+        ("[max 2 huors] go", "No time budget was set by [max 2 huors]"),
+        ("[by friday] go", "No time budget was set by [by friday]"),
+        ("[max 1h go", "No time budget was set"),
+        ("[min 2h, max 1h] go", "maximum must come after"),
+        ("go [at least a while]", "No time budget was set"),
+        ("[max 1\x1b[2J]] go", "No time budget was set"),
+    ] {
+        let reply = host.prompt(prompt);
+        assert!(reply["decision"].is_null() && !reply.to_string().contains("u001b"), "{reply}");
+        assert!(to_user(&reply).contains(notice) && to_model(&reply).contains(&to_user(&reply)), "{prompt}: {reply}");
+    }
+    assert_eq!(host.event("Stop"), Value::Null);
+}
+
+#[test]
+fn a_bracket_further_on_never_changes_a_budget_in_force() {
+    let mut host = Host::new();
+    let old = host.budget("[at least 1h] go");
+    for prompt in ["go on [at most 5m]", "a diff\n\n[stop timer] go on"] {
+        assert!(to_user(&host.prompt(prompt)).contains("was not applied"), "{prompt}");
+    }
+    assert_eq!(host.client.check(old["timer_id"].as_str().unwrap()), old);
+    host.client.wait(DAY);
+    assert_eq!(host.budget("now this [at most 5m]")["max_seconds"], 300);
+}
+
+#[test]
+fn a_bracket_that_cannot_be_read_refuses_the_prompt_and_keeps_the_old_budget() {
+    let mut host = Host::new();
+    let old = host.budget("[at least 1h] go");
+    for (prompt, cause) in [
+        ("[at least a while] go", "\"a while\""),
+        ("/review [at least 30] go", "with its unit"),
+        ("[at least 0s] go", "\"0s\""),
+        ("[at most 200ms] go", "at least a second"),
+        ("[at least] go", "no time"),
+        ("[at least 30m go", "no ]"),
+        ("[until 17:00] go", "\"17:00\""),
+        ("[at least 2h, at most 1h] go", "maximum must come after"),
+        ("[at least 1h, max 2 huors] go", "\"2 huors\""),
+        ("[at least 1h, until 21:00] go", "minimum twice"),
+        ("[stop timer, at least 1h] go", "alone"),
+        ("[stop timer now] go", "alone"),
+        ("[+20m] [at most 1h] go", "alone"),
+        ("[30m] go", "[at least 30m] or [at most 30m]"),
+        ("[2 hours] go", "[at least 2 hours] or [at most 2 hours]"),
+        ("[at most 1h; then: test it] go", "needs a minimum"),
+        ("[at least 1h; then: ] go", "empty"),
+        (&format!("[at least 1h{}] go", "; then: a".repeat(51)), "at most 50 steps"),
+        ("[at most \x1b[2J]] go", "[2J"),
+        (&format!("[at least {}m]", "1".repeat(1 << 20)), "4000 bytes"),
+    ] {
+        let reply = host.prompt(prompt);
+        let reason = reply["reason"].as_str().unwrap_or_else(|| panic!("{prompt} gave {reply}"));
+        assert!(reply["decision"] == "block" && reason.contains(cause) && !reason.contains('\x1b'), "{reply}");
+    }
+    assert_eq!(host.client.check(old["timer_id"].as_str().unwrap()), old);
+}
+
+#[test]
+fn a_plus_moves_the_bounds_that_are_still_of_use() {
+    for (bracket, elapsed, min, max) in [
+        ("[at least 10m, at most 1h]", 300, 1800, Some(4800)),
+        ("[at least 10m, at most 1h]", 900, 600, Some(4800)),
+        ("[at least 10m, at most 1h]", 7200, 600, Some(8400)),
+        ("[at least 10m]", 300, 1800, None),
+        ("[at least 10m]", 900, 2100, None),
+        ("[at most 10m]", 300, 0, Some(1800)),
+    ] {
+        let mut host = Host::new();
+        let id = host.budget(bracket)["timer_id"].take();
+        host.client.wait(SECOND * elapsed);
+        let expected = json!({"timer_id": id, "min_seconds": min, "max_seconds": max});
+        assert_fields(&host.budget("[+20m] go on"), expected.clone());
+        assert_fields(&host.client.check(id.as_str().unwrap()), expected);
+        assert_eq!((host.event("PreToolUse"), host.stop().0), (Value::Null, min > elapsed), "{bracket} at {elapsed}");
+    }
+    assert!(Host::new().prompt("[+20m] go")["reason"].to_string().contains("no budget to extend"));
+}

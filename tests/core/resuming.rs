@@ -1,0 +1,112 @@
+//! Whether `run --resume` launches its command again, and with which arguments.
+
+use std::time::Duration;
+
+use timekeeper_mcp::{
+    hosts::command::Arguments,
+    now::Now,
+    run::{
+        CommandLine,
+        resume::{Launch, Next, next},
+    },
+    timer::{AgentState::*, Bound, Bounds, Cause, Timer},
+};
+
+use crate::support::*;
+
+fn timer(min: u64, max: Option<u64>) -> Timer {
+    let [min, max] = [Some(min), max].map(|seconds| seconds.map(|seconds| Bound::FromStart { seconds }));
+    Timer::start(Bounds { min, max }, None, christmas()).unwrap()
+}
+
+fn failure_after(seconds: u64) -> Launch {
+    let ended_at = Now { uptime_nanos: christmas().uptime_nanos + seconds * 1_000_000_000, ..christmas() };
+    Launch {
+        ended_at,
+        status: Some(1),
+        agent: Some(Working),
+        ran_a_tool: false,
+        is_interrupted: false,
+        is_stopped: false,
+    }
+}
+
+#[test]
+fn each_end_has_its_cause_and_only_some_are_resumed() {
+    let (early, in_time, late) = (failure_after(10), failure_after(5000), failure_after(7200));
+    let success = |launch, state| Launch { status: Some(0), agent: Some(state), ..launch };
+    let failure = |launch, state| Launch { agent: Some(state), ..launch };
+    for (launch, cause, expected) in [
+        (early, Cause::Failed, "LaunchAfter(5s)"),
+        (in_time, Cause::Failed, "LaunchAfter(5s)"),
+        (failure(early, SentBack), Cause::Failed, "LaunchAfter(5s)"),
+        (failure(early, Ended(Cause::ApiError)), Cause::ApiError, "LaunchAfter(5s)"),
+        (success(early, SentBack), Cause::HostLimit, "LaunchAfter(5s)"),
+        (success(early, Working), Cause::HostLimit, "LaunchAfter(5s)"),
+        (success(in_time, SentBack), Cause::HostLimit, "Done"),
+        (success(early, Ended(Cause::OutOfWork)), Cause::OutOfWork, "Done"),
+        (success(early, Waiting), Cause::OutOfWork, "Done"),
+        (success(in_time, Ended(Cause::Finished)), Cause::Finished, "Done"),
+        (late, Cause::Maximum, "Done"),
+        (Launch { status: None, ..late }, Cause::Maximum, "Done"),
+        (failure(in_time, Ended(Cause::Finished)), Cause::Finished, "after its agent had finished"),
+        (success(early, PromptRefused), Cause::Failed, "refused the prompt"),
+        (Launch { agent: None, ..early }, Cause::Failed, "no hook"),
+        (Launch { is_interrupted: true, ..success(early, Working) }, Cause::Stopped, "interrupted"),
+        (Launch { is_stopped: true, ..early }, Cause::Stopped, "was stopped"),
+    ] {
+        let timer = timer(3600, Some(7200));
+        let decided = format!("{:?}", next(&launch, &timer, None, None));
+        assert!(launch.cause(&timer) == cause && decided.contains(expected), "{launch:?} gave {decided}");
+    }
+    assert_eq!(next(&early, &timer(3600, None), Some("it is piped"), None), Next::GiveUp("it is piped"));
+}
+
+#[test]
+fn waits_double_up_to_ten_minutes_and_never_pass_a_lone_minimum() {
+    let (timer, mut elapsed, mut waits) = (timer(3000, None), 0, Vec::<Duration>::new());
+    while let Next::LaunchAfter(wait) = next(&failure_after(elapsed), &timer, None, waits.last().copied()) {
+        elapsed += wait.as_secs();
+        waits.push(wait);
+    }
+    assert_eq!(waits, [5, 10, 20, 40, 80, 160, 320, 600, 600, 600].map(Duration::from_secs));
+    let worked = Launch { ran_a_tool: true, ..failure_after(elapsed) };
+    assert_eq!(next(&worked, &timer, None, waits.pop()), Next::LaunchAfter(SECOND * 5));
+}
+
+fn command(line: &str) -> CommandLine {
+    let mut words = line.split(' ').map(|word| word.replace('_', " ").into());
+    CommandLine { program: words.next().unwrap(), arguments: Arguments(words.collect()) }
+}
+
+#[test]
+fn a_known_host_resumes_its_conversation_with_the_same_flags() {
+    for (first, later) in [
+        ("claude -p go --model m", "claude -p go --model m --resume ID"),
+        ("/bin/claude --session-id X -c -p -- --resume", "claude -p --resume ID -- --resume"),
+        ("claude --resume=X --fork-session -p go", "claude -p go --resume ID"),
+        ("claude -p go --no-session-persistence", "claude -p go --no-session-persistence"),
+        ("codex exec --sandbox read-only go", "codex exec --sandbox read-only go resume ID"),
+        ("codex exec resume X go", "codex exec resume X go"),
+        ("gemini --resume -p go", "gemini -p go --resume ID"),
+        ("copilot --continue -p go", "copilot -p go --resume=ID"),
+        ("sh -c claude_-p_go", "sh -c claude_-p_go"),
+    ] {
+        assert_eq!(command(first).arguments_to_resume(Some("ID"), true), command(later).arguments, "{first}");
+    }
+    for (line, session, has_answered) in [("gemini -p go", "ID", false), ("claude -p go", "--bare", true)] {
+        assert_eq!(command(line).arguments_to_resume(Some(session), has_answered), command(line).arguments);
+    }
+}
+
+#[test]
+fn a_spending_cap_is_found_but_not_in_a_prompt() {
+    for (line, cap) in [
+        ("claude -p go --max-budget-usd 5", Some("--max-budget-usd")),
+        ("claude --max-turns=3 -p go", Some("--max-turns")),
+        ("sh -c claude_-p_go_--max-turns_3", Some("--max-turns")),
+        ("claude -p explain_--max-turns", None),
+    ] {
+        assert_eq!(command(line).spending_cap(), cap, "{line}");
+    }
+}
