@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{interleaved, session::micros};
 
+/// In each folder, all timers have ended.
 pub fn measure(server: &str, folders: [&str; 2]) {
     let hook = |at: usize, flags: &[&str], payload: &Value| {
         run(&[&[server, "hook", "--state-dir", folders[at]], flags].concat(), payload)
@@ -42,12 +43,21 @@ pub fn measure(server: &str, folders: [&str; 2]) {
         });
         println!("| {name} | {cat:.0} | {:.2}× | {:.2}× |", few / cat, many / cat);
     }
+    let [few, many, cat] = interleaved(301, |at| {
+        if at == 2 {
+            return run(&["/bin/cat"], &json!({})).0;
+        }
+        let (time, line) = run(&[server, "timers", "--line", "--state-dir", folders[at]], &json!({}));
+        assert!(line.starts_with("go: "), "{line}");
+        time
+    });
+    println!("| `timers --line` | {cat:.0} | {:.2}× | {:.2}× |", few / cat, many / cat);
     println!("\nAn idle `run` uses {:.4}% of a core.", idle_share(server, folders[0]) * 100.0);
 }
 
 fn event(name: &str, conversation: &str, prompt: &str) -> Value {
     let output = "output\n".repeat(100);
-    json!({"hook_event_name": name, "session_id": conversation, "prompt": prompt, "tool_name": "Bash", "tool_response": output})
+    json!({"hook_event_name": name, "cwd": std::env::current_dir().unwrap(), "session_id": conversation, "prompt": prompt, "tool_name": "Bash", "tool_response": output})
 }
 
 /// The time from launch to exit, and all that was printed.
@@ -56,7 +66,8 @@ fn run(command: &[&str], payload: &Value) -> (f64, String) {
     process.args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let started = Instant::now();
     let mut child = process.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
+    // `timers` reads nothing, and may be gone by now.
+    _ = child.stdin.take().unwrap().write_all(payload.as_bytes());
     let output = child.wait_with_output().unwrap();
     (micros(started), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }

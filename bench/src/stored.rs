@@ -1,5 +1,7 @@
 //! The server and the hook, on state folders of ten and of 10,000 timers.
 
+use std::process::Command;
+
 use crate::{
     growth::row,
     hook, interleaved,
@@ -14,6 +16,8 @@ pub fn measure(server: &str) {
         let mut session = launch(at);
         let id = session.start_timer();
         session.pipelined(&Call::start_timer(), timers - 1);
+        let stop = Command::new(server).args(["timers", "stop", "--all", "--state-dir", paths[at]]).output().unwrap();
+        assert!(stop.status.success());
         (session, Call::check_timer(&id))
     });
     hook::measure(server, paths);

@@ -85,8 +85,19 @@ fn send_back(context: &Context, conversation: &mut Conversation) -> Vec<String> 
         format!("{} has {}. {way_out}", words::name(timer), words::minimum_left(timer, context.now))
     };
     let mut lines: Vec<String> = holding.map(line).collect();
-    lines.push(steps::next(context, conversation));
+    let step = steps::next(context, conversation);
+    lines.push(step + &outlook(context, conversation).unwrap_or_default());
     lines
+}
+
+/// An agent that found nothing to do at its last step should know that this will not go on for ever.
+fn outlook(context: &Context, conversation: &Conversation) -> Option<String> {
+    let blocks = conversation.blocks.since_work;
+    let attempts = (MAX_IDLE_BLOCKS + 1).saturating_sub(blocks).max(steps::left_from_user(context, conversation) + 1);
+    let attempts = count(attempts, "more time");
+    (blocks > 1).then(|| {
+        format!(" If you are truly out of work, finish {attempts} without using a tool, and you will be let go.")
+    })
 }
 
 /// Returns a notice for each minimum that is missed. A timer that the model started no longer holds after this,

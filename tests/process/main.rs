@@ -1,7 +1,11 @@
 //! Tests of the real binary, for what only a process shows: streams, signals, flags, and sharing a folder.
 
 mod commands;
+#[cfg(unix)]
+mod ending;
 mod flags;
+#[cfg(unix)]
+mod resuming;
 #[cfg(unix)]
 mod run;
 mod sharing;

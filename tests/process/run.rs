@@ -1,23 +1,14 @@
 //! `run`, around shell commands.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    os::unix::process::CommandExt,
-    path::Path,
-    process::Command,
-};
+use std::{fs, path::Path, process::Command};
 
-use rustix::{
-    process::{Pid, Signal, ioctl_tiocsctty, kill_process, setsid, test_kill_process},
-    stdio,
-};
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::{support::*, unix::open_terminal};
+use crate::support::*;
 
-fn around(folder: &Path, flags: &str, script: &str) -> Command {
+/// The script has the binary as `$0`.
+pub fn around(folder: &Path, flags: &str, script: &str) -> Command {
     let mut command = binary(&["run", "--state-dir"]);
     command.arg(folder).args(flags.split(' ')).args([
         "--",
@@ -73,6 +64,9 @@ fn a_mistake_runs_nothing() {
         ("--max 30", "--max"),
         ("--min 1h --until 21:00", "--until"),
         ("--min 2h --max 1h", "maximum must come after"),
+        ("--min 1h --max 1h", "--max '1h 10m'"),
+        ("--max 500ms", "at least a second"),
+        ("--max 1h --then test", "needs a minimum"),
         ("--finish-by 2020-01-01T00:00:00Z", "--finish-by"),
         ("--max 1h --grace x", "--grace"),
         ("--max 1h --local-timezone Mars", "Mars"),
@@ -90,52 +84,60 @@ fn a_mistake_runs_nothing() {
     }
 }
 
+/// A shell function that sends an event of a conversation to the hook.
+const SEND: &str = r#"send() { echo "{\"hook_event_name\": \"$1\", \"session_id\": \"$2\"}" | "$0" hook --state-dir "$TIMEKEEPER_TIMER_DIR"; }"#;
+
 #[test]
-fn past_the_grace_nothing_of_the_command_is_left() {
-    // Each leaves a child: when it is asked to end, when it has to be killed, and when it ends within the grace.
-    let scripts = [
-        "sleep 777 & echo $$ $!; wait",
-        "trap '' TERM; sleep 777 & echo $$ $!; wait",
-    ];
+fn the_budgets_of_nested_runs_both_bind() {
+    let (folder, inner_folder) = (tempdir().unwrap(), tempdir().unwrap());
+    let inner =
+        format!(r#""$0" run --max 1h --state-dir {} -- /bin/sh -c "$SCRIPT" "$0""#, inner_folder.path().display());
+    let script = format!("{SEND}; sleep 1; send PreToolUse main");
+    let (status, output, _) = run(around(folder.path(), "--max 1s", &inner).env("SCRIPT", script), "");
+    assert!(status == 124 && output.contains("has passed its maximum of 1s"), "{output}");
+}
+
+#[test]
+fn a_hook_finds_the_budget_when_gemini_cli_hides_other_variables() {
     let folder = tempdir().unwrap();
-    let runs = scripts.map(|script| around(folder.path(), "--max 1s --grace 1s", script).spawn().unwrap());
-    for output in runs.map(|child| child.wait_with_output().unwrap()) {
-        assert_eq!(output.status.code(), Some(124));
-        let processes = str::from_utf8(&output.stdout).unwrap().split_whitespace();
-        let is_alive = |id: &str| test_kill_process(Pid::from_raw(id.parse().unwrap()).unwrap()).is_ok();
-        assert_eq!(processes.map(is_alive).collect::<Vec<_>>(), [false, false]);
-    }
+    let send = SEND.replace("$TIMEKEEPER_TIMER_DIR", &folder.path().to_string_lossy());
+    let script = format!("{send}; unset TIMEKEEPER_TIMER TIMEKEEPER_TIMER_DIR; send AfterAgent main");
+    let output = run(&mut around(folder.path(), "--min 1h --then tidy", &script), "").1;
+    assert!(output.contains("block") && output.contains("tidy"), "{output}");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn in_a_script_on_a_terminal_a_paused_command_is_still_ended() {
-    let (folder, (_ours, terminal)) = (tempdir().unwrap(), open_terminal());
-    let script = r#""$0" run --max 1s --grace 0 --state-dir "$1" -- /bin/sh -c 'kill -STOP $$' 2>&1; test $? = 124"#;
-    let mut shell = isolated(Path::new("/bin/sh"), &["-c", script, env!("CARGO_BIN_EXE_timekeeper-mcp")]);
-    // SAFETY: it only makes two system calls.
-    unsafe { shell.pre_exec(|| Ok(setsid().and_then(|_| ioctl_tiocsctty(stdio::stdin()))?)) };
-    assert_quiet_exit(shell.arg(folder.path()).stdin(terminal).spawn().unwrap());
-}
-
-#[test]
-fn a_signal_reaches_the_command() {
-    for signal in [Signal::TERM, Signal::USR1] {
-        let folder = tempdir().unwrap();
-        let script = "trap 'exit 42' TERM USR1; echo ready; while :; do sleep 0.05; done";
-        let mut child = around(folder.path(), "--max 1m --grace 0", script).spawn().unwrap();
-        BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
-        kill_process(Pid::from_child(&child), signal).unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(42));
-    }
-}
-
-#[test]
-fn interactive_codex_is_told_of_its_flag() {
+fn the_minimum_passes_on_when_a_host_dies_and_timers_shows_the_death() {
     let folder = tempdir().unwrap();
-    for (arguments, is_told) in [(&[][..], true), (&["--no-daemon"], false), (&["exec", "go"], false)] {
+    // `awk` stands in for a host that ends without a word.
+    let host = r#"host() { awk -v id="$1" -v hook="$0 hook --state-dir $TIMEKEEPER_TIMER_DIR" 'BEGIN {
+        for (n = split("SessionStart Stop", events); i++ < n;) {
+            print "{\"hook_event_name\": \"" events[i] "\", \"session_id\": \"" id "\"}" | hook; close(hook)
+        } }'; }"#;
+    let script = format!(r#"{host}; host first; "$0" timers --line --state-dir "$TIMEKEEPER_TIMER_DIR"; host second"#);
+    let output = run(&mut around(folder.path(), "--min 1h", &script), "").1;
+    assert!(output.matches(r#""decision":"block""#).count() == 2 && output.contains("the agent died"), "{output}");
+}
+
+#[test]
+fn a_host_whose_hooks_will_not_run_is_warned_of_at_the_start() {
+    let folder = tempdir().unwrap();
+    for (program, arguments, warning, is_told) in [
+        ("codex", &[][..], "needs --no-daemon", true),
+        ("codex", &["--no-daemon"], "needs --no-daemon", false),
+        ("codex", &["exec", "go"], "needs --no-daemon", false),
+        ("claude", &["--bare", "-p", "go"], "skips the hooks", true),
+        ("claude", &["-p", "go"], "skips the hooks", false),
+    ] {
         let mut command = binary(&["run", "--max", "1h", "--state-dir"]);
         // There is no such program.
-        command.arg(folder.path()).arg("--").arg(folder.path().join("codex")).args(arguments);
-        assert_eq!(run(&mut command, "").2.contains("needs --no-daemon"), is_told);
+        command
+            .arg(folder.path())
+            .arg("--")
+            .arg(folder.path().join(program))
+            .args(arguments)
+            .env("HOME", folder.path());
+        assert_eq!(run(&mut command, "").2.contains(warning), is_told, "{program} {arguments:?}");
     }
 }

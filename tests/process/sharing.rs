@@ -77,15 +77,42 @@ fn racing_hooks_lose_no_tie() {
         let tied = (0..10).map(|_| {
             let status = server.call("start_timer", json!({"min_seconds": 1000}));
             let tie = json!({"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "start_timer", "tool_response": status});
-            // On a busy machine a hook may give up on the lock, and then says so.
-            let reply = (0..20).map(|_| hook(tie.clone())).find(|reply| !reply.contains("keeps the folder locked"));
-            assert_eq!(reply.unwrap(), "");
+            assert_eq!(hook(tie), "");
             status["timer_id"].clone()
         });
         tied.collect()
     });
     let reply = hook(json!({"hook_event_name": "Stop", "session_id": "s"}));
     assert!(ids.iter().all(|id| reply.contains(id.as_str().unwrap())));
+}
+
+#[test]
+fn fifty_budgets_can_be_set_at_once() {
+    let folder = tempdir().unwrap();
+    let set = |number: u32| {
+        let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": number.to_string(), "prompt": "[at least 1h] go"});
+        let (_, reply, errors) =
+            run(binary(&["hook", "--clock", "--state-dir"]).arg(folder.path()), prompt.to_string());
+        assert!(reply.contains("Time budget set") && errors.is_empty(), "{reply}{errors}");
+    };
+    thread::scope(|scope| (0..50).for_each(|number| _ = scope.spawn(move || set(number))));
+}
+
+#[test]
+fn a_hook_waits_for_the_lock_as_long_as_others_are_writing() {
+    let folder = tempdir().unwrap();
+    let lock = fs::File::create(folder.path().join(".timekeeper-lock")).unwrap();
+    lock.lock().unwrap();
+    let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "[at least 1h] go"});
+    thread::scope(|scope| {
+        let hook = scope.spawn(|| run(binary(&["hook", "--state-dir"]).arg(folder.path()), prompt.to_string()).1);
+        for write in 0..25 {
+            fs::write(folder.path().join(write.to_string()), "").unwrap();
+            thread::sleep(Duration::from_millis(100));
+        }
+        lock.unlock().unwrap();
+        assert!(hook.join().unwrap().contains("Time budget set"));
+    });
 }
 
 #[cfg(unix)]

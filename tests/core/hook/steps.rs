@@ -29,6 +29,17 @@ fn the_users_steps_come_first_and_then_the_standard_ones_go_round() {
 }
 
 #[test]
+fn an_agent_that_did_nothing_is_told_when_it_will_be_let_go() {
+    let host = Host::new();
+    host.prompt("[at least 2h] go");
+    assert!(!next_step(&host).contains("let go"));
+    ["4 more times", "3 more times", "2 more times", "1 more time "]
+        .iter()
+        .for_each(|it| assert!(next_step(&host).contains(it)));
+    assert!(!host.stop().0);
+}
+
+#[test]
 fn no_rule_lets_go_before_the_users_steps_are_given() {
     for (steps, works_between) in [(7, false), (23, true)] {
         let mut host = Host::new();
