@@ -10,8 +10,8 @@ use super::{
     state::State,
 };
 use crate::{
-    hosts::{Host, entry::word, folders::shown, setup},
-    install::{self, Change, Error, Plan, Wish, binary},
+    hosts::{Host, folders::shown},
+    install::{self, Change, Error, Plan, Wish, binary, entry::word, setup},
     text::printable,
 };
 

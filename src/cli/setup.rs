@@ -10,8 +10,8 @@ use super::{
     state::State,
 };
 use crate::{
-    hosts::{Host, setup},
-    install::binary,
+    hosts::Host,
+    install::{binary, setup},
 };
 
 #[derive(Args)]
@@ -19,7 +19,7 @@ pub struct Flags {
     /// The program that will launch the server
     #[arg(value_parser = host_parser(|_| true))]
     host: &'static Host,
-    /// Add the hooks that hold an agent to its timer (claude-code, codex, gemini and copilot)
+    /// Add the hooks that hold an agent to its timer, in a host that has hooks
     #[arg(long)]
     enforce: bool,
 }

@@ -5,7 +5,10 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use crate::text::printable;
+use crate::{
+    platform::installing::{PerSystem, WRITES_HOME_AS_TILDE},
+    text::printable,
+};
 
 pub fn variable(name: &str) -> Option<PathBuf> {
     path::absolute(env::var_os(name)?).ok()
@@ -23,15 +26,12 @@ pub(super) fn xdg_config() -> PathBuf {
 
 /// Where desktop applications keep their settings.
 pub(super) fn applications() -> PathBuf {
-    match env::consts::OS {
-        "macos" => home().join("Library/Application Support"),
-        "windows" => variable("APPDATA").unwrap_or_else(|| home().join(r"AppData\Roaming")),
-        _ => xdg_config(),
-    }
+    let windows = variable("APPDATA").unwrap_or_else(|| home().join(r"AppData\Roaming"));
+    PerSystem { linux: xdg_config(), macos: home().join("Library/Application Support"), windows }.current()
 }
 
 /// A path for a reader.
 pub fn shown(path: &Path) -> String {
-    let short = path.strip_prefix(home()).ok().filter(|_| cfg!(unix)).map(|rest| Path::new("~").join(rest));
+    let short = path.strip_prefix(home()).ok().filter(|_| WRITES_HOME_AS_TILDE).map(|rest| Path::new("~").join(rest));
     printable(&short.as_deref().unwrap_or(path).to_string_lossy()).collect()
 }

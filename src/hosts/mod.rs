@@ -2,12 +2,10 @@
 
 pub mod adapter;
 pub mod command;
-pub mod entry;
 pub mod folders;
 mod generic;
 mod request;
 pub mod settings;
-pub mod setup;
 mod wire;
 
 mod claude_code;

@@ -4,6 +4,7 @@ use super::{
     Host, folders,
     settings::{ByHand, Entry, File, Files, Rewrites, Server, Table},
 };
+use crate::platform::installing::PerSystem;
 
 pub const HOST: Host = Host {
     name: "zed",
@@ -13,10 +14,11 @@ pub const HOST: Host = Host {
 };
 
 fn files() -> Files {
-    let folder = match std::env::consts::OS {
-        "macos" => folders::home().join(".config").join("zed"),
-        "windows" => folders::applications().join("Zed"),
-        _ => folders::xdg_config().join("zed"),
+    let folders = PerSystem {
+        linux: folders::xdg_config().join("zed"),
+        macos: folders::home().join(".config").join("zed"),
+        windows: folders::applications().join("Zed"),
     };
+    let folder = folders.current();
     Files::new(folder.clone(), Table::new(File::jsonc(folder.join("settings.json")), &["context_servers"]))
 }

@@ -1,7 +1,7 @@
 //! Gives hosts a path to this program that will last.
 
 use std::{
-    env, fs, io,
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -10,7 +10,10 @@ use uuid::Uuid;
 use super::{Error, PROGRAM, Result, survey::Survey};
 use crate::{
     hosts::{HOSTS, folders},
-    platform,
+    platform::{
+        self,
+        installing::{FOLLOWS_XDG, executable},
+    },
 };
 
 /// uvx, npx and their like run a package from a cache, which they or the user may clear at any time.
@@ -28,11 +31,11 @@ pub fn is_in_cache(binary: &Path) -> bool {
 
 /// Where a binary from a cache is copied to. It is outside the state folder, which users are free to delete.
 pub fn lasting_place() -> PathBuf {
-    let folder = match platform::state_home().filter(|_| cfg!(any(windows, target_os = "macos"))) {
+    let folder = match platform::state_home().filter(|_| !FOLLOWS_XDG) {
         Some(home) => home,
         None => folders::variable("XDG_DATA_HOME").unwrap_or_else(|| folders::home().join(".local/share")),
     };
-    folder.join(format!("{PROGRAM}-bin")).join(format!("{PROGRAM}{}", env::consts::EXE_SUFFIX))
+    folder.join(format!("{PROGRAM}-bin")).join(executable(PROGRAM))
 }
 
 pub fn is_copied(binary: &Path) -> bool {

@@ -6,12 +6,13 @@ use std::{
 };
 
 use super::{
+    entry::TRUST_STEP,
     launch::Launch,
     own_text, probe,
     receipt::Receipt,
     survey::{Hook, Registered, Survey},
 };
-use crate::hosts::{Host, entry::TRUST_STEP, folders::shown, settings::Hooks};
+use crate::hosts::{Host, folders::shown, settings::Hooks};
 
 #[derive(Default)]
 pub struct Diagnosis {

@@ -8,15 +8,15 @@ use std::{
 
 use serde_json::Value;
 
-use super::PROGRAM;
+use super::{PROGRAM, entry::Spellings};
 use crate::{
     clock::Database,
     hosts::{
-        entry::Spellings,
         folders,
         settings::{Hooks, Rewrites, Server},
     },
-    platform, shell,
+    platform::{self, installing::FOLLOWS_XDG},
+    shell,
 };
 
 /// Programs that run the next program named, and their subcommands.
@@ -121,10 +121,9 @@ impl Launch {
         if let Some(folder) = self.value_of("--state-dir").map(Path::new) {
             return Some(folder.strip_prefix("~").map_or(folder.into(), |rest| folders::home().join(rest)));
         }
-        let follows_xdg = !cfg!(any(windows, target_os = "macos"));
         let home = match self.environment.get("XDG_STATE_HOME") {
-            Some(chosen) if follows_xdg => chosen.into(),
-            None if follows_xdg && !inherits_environment => folders::home().join(".local/state"),
+            Some(chosen) if FOLLOWS_XDG => chosen.into(),
+            None if FOLLOWS_XDG && !inherits_environment => folders::home().join(".local/state"),
             _ => platform::state_home()?,
         };
         (self.has("--persist") || self.has("hook")).then(|| home.join(PROGRAM))

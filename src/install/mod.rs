@@ -3,10 +3,12 @@
 pub mod binary;
 mod doctor;
 mod edit;
+pub mod entry;
 mod launch;
 mod plan;
 mod probe;
 mod receipt;
+pub mod setup;
 mod survey;
 mod trust;
 

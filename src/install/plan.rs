@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::{
     Error, PROGRAM, Result,
-    edit::{self, Change},
+    edit::{self, Change, style::one_line},
+    entry::{HookCommand, TRUST_STEP, VARIABLE_WARNING, word},
     launch::Launch,
     own_text,
     receipt::Receipt,
@@ -15,7 +16,6 @@ use super::{
 use crate::{
     hosts::{
         Host,
-        entry::{TRUST_STEP, VARIABLE_WARNING, one_line, word},
         folders::shown,
         settings::{File, Hooks, Table},
     },
@@ -70,11 +70,15 @@ impl Plan {
                     planner.plan.notes.push(format!("The hooks had the zone {zone}, and now have the server's."));
                 }
                 let prefix = (hooks.tool_prefix)(&full_name(&server));
-                let mut words = vec![word(&wish.binary)?, "hook", "--host", host.name, "--state-dir", word(folder)?];
-                words.extend(launch.zone().into_iter().flat_map(|zone| ["--local-timezone", zone]));
-                words.extend(wish.clock.then_some("--clock"));
-                words.extend(hooks.approves_tools.then_some(["--approve", &prefix]).into_iter().flatten());
-                planner.put_hooks(hooks, &words)?;
+                let command = HookCommand {
+                    binary: &wish.binary,
+                    host,
+                    state_folder: folder,
+                    zone: launch.zone(),
+                    tells_time: wish.clock,
+                    approved_prefix: hooks.approves_tools.then_some(&prefix),
+                };
+                planner.put_hooks(hooks, &command.words()?)?;
             }
             None => planner.remove_hooks(planner.survey.our_hooks())?,
         }

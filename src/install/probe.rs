@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::launch::Launch;
-use crate::text::excerpt;
+use crate::{platform::installing::PerSystem, text::excerpt};
 
 /// A runner such as npx may have to download the package first.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -26,7 +26,7 @@ pub fn program(launch: &Launch) -> Result<PathBuf, String> {
     let path = launch.environment.get("PATH").map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
     let is_bare = Path::new(name).components().count() == 1;
     let folders = if is_bare { env::split_paths(&path).collect() } else { vec![PathBuf::new()] };
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
+    let endings: &[&str] = PerSystem { linux: &[""][..], macos: &[""], windows: &[".exe", ".cmd", ""] }.current();
     let mut files = folders.iter().flat_map(|folder| endings.iter().map(move |it| folder.join(format!("{name}{it}"))));
     files.find(|file| file.is_file()).ok_or_else(|| match is_bare {
         true => format!("the program {name} is not on the PATH"),

@@ -5,6 +5,8 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+pub mod installing;
+
 #[cfg(unix)]
 mod descendants;
 #[cfg_attr(unix, path = "input_unix.rs")]

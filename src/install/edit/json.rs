@@ -10,8 +10,10 @@ use jsonc_parser::{
 };
 use serde_json::{Value, json};
 
-use super::newline;
-use crate::hosts::entry::{members, one_line};
+use super::{
+    newline,
+    style::{members, one_line},
+};
 
 pub struct Tree<'a> {
     text: &'a str,

@@ -1,6 +1,7 @@
 //! Changes to settings files, held in memory until all of a host's are known to be good.
 
 mod json;
+pub mod style;
 mod toml;
 mod write;
 
@@ -12,12 +13,10 @@ use std::{
 
 use serde_json::{Map, Value};
 
+use self::style::members;
 pub use self::write::{Change, commit};
 use super::{Error, Result};
-use crate::hosts::{
-    entry::members,
-    settings::{File, Syntax},
-};
+use crate::hosts::settings::{File, Syntax};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 const MAX_FILE_BYTES: u64 = 256 << 20;

@@ -7,8 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
 use toml_parser::{Source, lexer::TokenKind};
 
-use super::newline;
-use crate::hosts::entry::members;
+use super::{newline, style::members};
 
 pub struct Tree<'a> {
     text: &'a str,

@@ -10,7 +10,10 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
 use uuid::Uuid;
 
 use super::{Error, Result, read};
-use crate::platform;
+use crate::platform::{
+    self,
+    installing::{copy_access, has_hard_links},
+};
 
 /// `None` stands for no file.
 pub struct Change {
@@ -50,8 +53,7 @@ impl Change {
         let refusal = match fs::metadata(&self.path) {
             Err(_) if self.path.is_symlink() => "it is a link to a file that does not exist",
             Ok(it) if it.permissions().readonly() => "it is read-only",
-            #[cfg(unix)]
-            Ok(it) if std::os::unix::fs::MetadataExt::nlink(&it) > 1 => "it has a hard link, which an edit would break",
+            Ok(it) if has_hard_links(&it) => "it has a hard link, which an edit would break",
             _ => return Ok(()),
         };
         Err(Error::about(&self.path, refusal))
@@ -63,15 +65,7 @@ impl Change {
         let draft = Draft { path: target.with_file_name(format!(".timekeeper-{}", Uuid::new_v4())), target };
         if self.before.is_some() {
             OpenOptions::new().write(true).open(&draft.target)?;
-            // For its mode, and what else the system copies along.
-            fs::copy(&draft.target, &draft.path)?;
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, chown};
-                let old = fs::metadata(&draft.target)?;
-                // Only root may, and under sudo it must.
-                _ = chown(&draft.path, Some(old.uid()), Some(old.gid()));
-            }
+            copy_access(&draft.target, &draft.path)?;
         } else if let Some(folder) = self.path.parent() {
             platform::create_private_folder(folder)?;
         }

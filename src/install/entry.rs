@@ -4,8 +4,11 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde_json::{Value, json};
 
-use super::settings::{Entry, Hooks, Layout, Rewrites, Server};
 use crate::{
+    hosts::{
+        Host,
+        settings::{Entry, Hooks, Layout, Rewrites, Server},
+    },
     platform,
     text::{excerpt, printable},
 };
@@ -69,6 +72,28 @@ impl Entry {
     }
 }
 
+/// The command that a host runs at each event.
+pub struct HookCommand<'a> {
+    pub binary: &'a Path,
+    pub host: &'a Host,
+    pub state_folder: &'a Path,
+    pub zone: Option<&'a str>,
+    pub tells_time: bool,
+    /// What the host puts before the names of our tools, if the hook is to approve them.
+    pub approved_prefix: Option<&'a str>,
+}
+
+impl<'a> HookCommand<'a> {
+    pub fn words(&self) -> Result<Vec<&'a str>, String> {
+        let mut words =
+            vec![word(self.binary)?, "hook", "--host", self.host.name, "--state-dir", word(self.state_folder)?];
+        words.extend(self.zone.into_iter().flat_map(|zone| ["--local-timezone", zone]));
+        words.extend(self.tells_time.then_some("--clock"));
+        words.extend(self.approved_prefix.into_iter().flat_map(|prefix| ["--approve", prefix]));
+        Ok(words)
+    }
+}
+
 impl Hooks {
     /// Every member that says what a hook runs, in any of the forms.
     pub const COMMAND_KEYS: [&str; 6] = ["command", "bash", "powershell", "exec", "args", "shell"];
@@ -96,27 +121,5 @@ impl Hooks {
             Layout::Grouped { .. } => json!({"hooks": [self.value(words)]}),
             Layout::Flat => self.value(words),
         }
-    }
-}
-
-/// An object's members in the order that people write them.
-pub fn members(object: &serde_json::Map<String, Value>) -> Vec<(&String, &Value)> {
-    let mut members: Vec<_> = object.iter().collect();
-    members.sort_by_key(|(key, _)| {
-        ["type", "command", "exec", "args"].iter().position(|it| it == key).unwrap_or(usize::MAX)
-    });
-    members
-}
-
-/// JSON on one line, spaced as people write it.
-pub fn one_line(value: &Value) -> String {
-    match value {
-        Value::Array(items) => format!("[{}]", items.iter().map(one_line).collect::<Vec<_>>().join(", ")),
-        Value::Object(object) => {
-            let members =
-                members(object).into_iter().map(|(key, value)| format!("{}: {}", json!(key), one_line(value)));
-            format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
-        }
-        scalar => scalar.to_string(),
     }
 }

@@ -5,12 +5,17 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{
-    Host,
-    entry::{Spellings, TRUST_STEP, VARIABLE_WARNING, one_line, word},
-    folders::shown,
-    settings::{ByHand, Layout},
+    edit::style::one_line,
+    entry::{HookCommand, Spellings, TRUST_STEP, VARIABLE_WARNING, word},
 };
-use crate::platform;
+use crate::{
+    hosts::{
+        HOSTS, Host,
+        folders::shown,
+        settings::{ByHand, Layout},
+    },
+    platform,
+};
 
 /// Paragraphs, in which each command or piece of JSON follows the sentence that says where it goes.
 pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforce: bool) -> Result<String, String> {
@@ -36,12 +41,10 @@ pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforc
         paragraphs.push(VARIABLE_WARNING.into());
     }
 
-    if enforce {
-        let hooks = host
-            .hooks
-            .as_ref()
-            .ok_or("--enforce needs a host whose hooks this program knows: claude-code, codex, gemini or copilot")?;
-        words.splice(1..1, ["hook", "--host", host.name]);
+    if let Some(state_folder) = state_dir.filter(|_| enforce) {
+        let hooks = host.hooks.as_ref().ok_or_else(no_hooks_error)?;
+        let words =
+            HookCommand { binary, host, state_folder, zone: None, tells_time: false, approved_prefix: None }.words()?;
         let list = one_line(&json!([hooks.item(&words)]));
         let members: Vec<_> = hooks.adapter.events.iter().map(|(event, _)| format!(r#""{event}": {list}"#)).collect();
         let version = if matches!(hooks.layout, Layout::Flat) { "\n  \"version\": 1," } else { "" };
@@ -49,6 +52,12 @@ pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforc
         paragraphs.extend(files.trust.map(|_| TRUST_STEP.into()));
     }
     Ok(paragraphs.join("\n\n") + "\n")
+}
+
+fn no_hooks_error() -> String {
+    let mut names: Vec<_> = HOSTS.iter().filter(|host| host.hooks.is_some()).map(|host| host.name).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("--enforce needs a host whose hooks this program knows: {} or {last}", names.join(", "))
 }
 
 /// One member a line: a pretty-printer would spread the hooks over more than a screen.
