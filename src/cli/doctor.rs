@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Result, host_parser, install::say, zone::LocalZone};
 use crate::{
     hosts::Host,
-    install::{self, Diagnosis, Mend, binary},
+    install::{self, Diagnosis, Fix, binary},
     platform,
 };
 
@@ -30,16 +30,16 @@ pub fn run(Flags { hosts: named }: Flags) -> Result {
         match (diagnosis.has_server || !diagnosis.problems.is_empty(), named.is_empty()) {
             (true, _) => {}
             (false, true) => say("  not installed")?,
-            (false, false) => diagnosis.problems.push(("the server is not installed".into(), Mend::Install)),
+            (false, false) => diagnosis.problems.push(("the server is not installed".into(), Fix::Install)),
         }
         diagnosis.facts.iter().try_for_each(|fact| say(&format!("  ok: {fact}")))?;
         let install = install_command(&[&[host.name], &diagnosis.install_flags[..]].concat())?;
-        for (problem, mend) in &diagnosis.problems {
+        for (problem, fix) in &diagnosis.problems {
             say(&format!("  PROBLEM: {problem}"))?;
-            say(&match mend {
-                Mend::Install => format!("    {install}"),
-                Mend::InstallWithAnotherFolder => format!("    {install} --state-dir ANOTHER_FOLDER"),
-                Mend::ByHand(step) => format!("    {step}"),
+            say(&match fix {
+                Fix::Install => format!("    {install}"),
+                Fix::InstallWithAnotherFolder => format!("    {install} --state-dir ANOTHER_FOLDER"),
+                Fix::ByHand(step) => format!("    {step}"),
             })?;
         }
         problems += diagnosis.problems.len();

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     hosts::{Host, folders::shown},
-    install::{self, Change, Error, Plan, Wish, binary, entry::word, setup},
+    install::{self, Change, Error, InstallOptions, Plan, binary, entry::word, setup},
     text::printable,
 };
 
@@ -43,31 +43,31 @@ pub fn run(Flags { targets, no_hooks, no_clock }: Flags, state: &State) -> Resul
         return Err("no host's settings folder was found; start your host once, or name it (see install --help)".into());
     }
     let running = env::current_exe()?;
-    let wish = Wish {
-        binary: if binary::is_in_cache(&running) { binary::lasting_place() } else { running.clone() },
+    let options = InstallOptions {
+        binary: if binary::is_in_cache(&running) { binary::copy_path() } else { running.clone() },
         state_folder: state.folder()?,
         folder_is_chosen: state.state_dir.is_some(),
         persist: state.is_asked_for(),
         hooks: !no_hooks,
         clock: !no_clock,
     };
-    word(&wish.binary)?;
+    word(&options.binary)?;
 
     let mut progress = Progress::new(targets.dry_run);
-    if wish.binary != running && !binary::is_copied(&running) {
+    if options.binary != running && !binary::is_copied(&running) {
         if !targets.dry_run {
             binary::copy(&running)?;
         }
         let copied = if targets.dry_run { "Would copy" } else { "Copied" };
-        say(&format!("{copied} this program out of the cache that it runs from, to {}", shown(&wish.binary)))?;
+        say(&format!("{copied} this program out of the cache that it runs from, to {}", shown(&options.binary)))?;
         say("Add that folder to your PATH, to use commands such as `timekeeper-mcp doctor`.")?;
     }
     for host in hosts {
         if !install::writes_to(host) {
-            let folder = wish.persist.then_some(&*wish.state_folder);
-            print(&format!("{}\n{}", host.name, setup::instructions(host, &wish.binary, folder, false)?))?;
+            let folder = options.persist.then_some(&*options.state_folder);
+            print(&format!("{}\n{}", host.name, setup::instructions(host, &options.binary, folder, false)?))?;
         } else if let Some(Plan { state_folder: Some(folder), .. }) =
-            progress.apply(host, Plan::install(host, &wish))?
+            progress.apply(host, Plan::install(host, &options))?
         {
             say(&format!("  Timers are kept in {}", shown(&folder)))?;
         }
@@ -95,7 +95,7 @@ impl Progress {
 
     /// `None` if the host failed, which does not stop the others.
     pub fn apply(&mut self, host: &Host, plan: Result<Plan, Error>) -> Result<Option<Plan>> {
-        let plan = match plan.and_then(|plan| if self.dry_run { Ok(plan) } else { plan.carry_out().map(|()| plan) }) {
+        let plan = match plan.and_then(|plan| if self.dry_run { Ok(plan) } else { plan.apply().map(|()| plan) }) {
             Ok(plan) => plan,
             Err(error) => {
                 warn(&format!("{}: {error}", host.name));
@@ -119,7 +119,7 @@ impl Progress {
         match (&change.before, &change.after) {
             (before, after) if self.dry_run => {
                 let header = [format!("--- {}", name(before)), format!("+++ {}", name(after))];
-                header.into_iter().chain(change.diff()).try_for_each(|line| say(&line))
+                header.iter().map(String::as_str).chain(change.diff().lines()).try_for_each(say)
             }
             (None, _) => say(&format!("  Wrote {}", shown(&change.path))),
             (_, None) => say(&format!("  Deleted {}", shown(&change.path))),

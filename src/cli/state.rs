@@ -9,6 +9,7 @@ use clap::Args;
 
 use super::Result;
 use crate::{
+    hosts::folders::expand_home,
     platform,
     store::{Disk, folder::Folder},
 };
@@ -36,11 +37,7 @@ impl State {
     /// The chosen folder, or else the platform's, as an absolute path.
     pub fn folder(&self) -> Result<PathBuf> {
         let folder = match &self.state_dir {
-            // In a host's settings, no shell is there to expand it.
-            Some(folder) => match folder.strip_prefix("~") {
-                Ok(rest) => env::home_dir().map(|home| home.join(rest)),
-                Err(_) => Some(folder.clone()),
-            },
+            Some(folder) => expand_home(folder),
             None => platform::state_home().map(|home| home.join("timekeeper-mcp")),
         };
         Ok(path::absolute(

@@ -28,7 +28,7 @@ pub fn run(Targets { hosts, dry_run }: Targets, state: &State) -> Result {
         }
     }
     if binary::copy_is_unused(&done) {
-        let copy = shown(&binary::lasting_place());
+        let copy = shown(&binary::copy_path());
         say(&match (!dry_run).then(binary::remove_copy) {
             None => format!("Would delete {copy}"),
             Some(Ok(())) => format!("Deleted {copy}"),

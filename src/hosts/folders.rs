@@ -19,6 +19,14 @@ pub fn home() -> PathBuf {
     env::home_dir().unwrap_or_else(|| "~".into())
 }
 
+/// Replaces a leading `~`. In a host's settings, no shell is there to do it.
+pub fn expand_home(path: &Path) -> Option<PathBuf> {
+    match path.strip_prefix("~") {
+        Ok(rest) => Some(env::home_dir()?.join(rest)),
+        Err(_) => Some(path.into()),
+    }
+}
+
 /// Some programs use this on every system.
 pub(super) fn xdg_config() -> PathBuf {
     variable("XDG_CONFIG_HOME").unwrap_or_else(|| home().join(".config"))

@@ -7,7 +7,7 @@ use std::{
 
 use uuid::Uuid;
 
-use super::{Error, PROGRAM, Result, survey::Survey};
+use super::{Error, PROGRAM, Result, settings::Settings};
 use crate::{
     hosts::{HOSTS, folders},
     platform::{
@@ -30,7 +30,7 @@ pub fn is_in_cache(binary: &Path) -> bool {
 }
 
 /// Where a binary from a cache is copied to. It is outside the state folder, which users are free to delete.
-pub fn lasting_place() -> PathBuf {
+pub fn copy_path() -> PathBuf {
     let folder = match platform::state_home().filter(|_| !FOLLOWS_XDG) {
         Some(home) => home,
         None => folders::variable("XDG_DATA_HOME").unwrap_or_else(|| folders::home().join(".local/share")),
@@ -39,12 +39,12 @@ pub fn lasting_place() -> PathBuf {
 }
 
 pub fn is_copied(binary: &Path) -> bool {
-    fs::read(lasting_place()).is_ok_and(|copy| fs::read(binary).is_ok_and(|original| original == copy))
+    fs::read(copy_path()).is_ok_and(|copy| fs::read(binary).is_ok_and(|original| original == copy))
 }
 
 /// Hosts may be running the old copy. Windows lets such a file be moved, but not replaced or deleted.
 pub fn copy(binary: &Path) -> Result {
-    let place = lasting_place();
+    let place = copy_path();
     let aside = || place.with_file_name(format!(".{PROGRAM}-{}", Uuid::new_v4()));
     let replace = || -> io::Result<()> {
         let (folder, draft) = (place.parent().unwrap_or(&place), aside());
@@ -65,17 +65,17 @@ fn sweep(folder: &Path) {
 
 /// Whether there is a copy that no host but the `leaving` ones may be using.
 pub fn copy_is_unused(leaving: &[&str]) -> bool {
-    let place = lasting_place();
-    let uses_it = |survey: Survey| {
-        let (servers, hooks) = (survey.our_servers(), survey.our_hooks());
+    let place = copy_path();
+    let uses_it = |settings: Settings| {
+        let (servers, hooks) = (settings.our_servers(), settings.our_hooks());
         let mut launches = servers.iter().map(|it| &it.1).chain(hooks.iter().map(|it| &it.1));
-        launches.any(|it| Path::new(&it.program) == place && (it.is_embedded || !leaving.contains(&survey.host.name)))
+        launches.any(|it| Path::new(&it.program) == place && (it.is_embedded || !leaving.contains(&settings.host.name)))
     };
-    place.exists() && !HOSTS.iter().any(|host| Survey::of(host).map_or(true, uses_it))
+    place.exists() && !HOSTS.iter().any(|host| Settings::of(host).map_or(true, uses_it))
 }
 
 pub fn remove_copy() -> Result {
-    let place = lasting_place();
+    let place = copy_path();
     fs::remove_file(&place).map_err(|error| Error::about(&place, error))?;
     if let Some(folder) = place.parent() {
         sweep(folder);

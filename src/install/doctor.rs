@@ -10,7 +10,7 @@ use super::{
     launch::Launch,
     own_text, probe,
     receipt::Receipt,
-    survey::{Hook, Registered, Survey},
+    settings::{Hook, ServerEntry, Settings},
 };
 use crate::hosts::{Host, folders::shown, settings::Hooks};
 
@@ -19,13 +19,13 @@ pub struct Diagnosis {
     pub has_server: bool,
     /// What is in order.
     pub facts: Vec<String>,
-    pub problems: Vec<(String, Mend)>,
+    pub problems: Vec<(String, Fix)>,
     /// The flags with which `install` keeps the user's earlier choices.
     pub install_flags: Vec<&'static str>,
 }
 
 #[derive(PartialEq)]
-pub enum Mend {
+pub enum Fix {
     Install,
     InstallWithAnotherFolder,
     ByHand(String),
@@ -35,67 +35,67 @@ impl Diagnosis {
     /// A host in which nothing of ours is set up has no problem.
     pub fn of(host: &'static Host) -> Diagnosis {
         let mut diagnosis = Diagnosis::default();
-        match Survey::of(host).and_then(|survey| Ok((Receipt::read(&survey.files)?, survey))) {
-            Ok((receipt, survey)) => diagnosis.examine(&survey, &receipt),
-            Err(error) => diagnosis.problem(error.0, Mend::ByHand("Correct that file.".into())),
+        match Settings::of(host).and_then(|settings| Ok((Receipt::read(&settings.files)?, settings))) {
+            Ok((receipt, settings)) => diagnosis.examine(&settings, &receipt),
+            Err(error) => diagnosis.problem(error.0, Fix::ByHand("Correct that file.".into())),
         }
         diagnosis
     }
 
-    fn problem(&mut self, text: String, mend: Mend) {
-        let problem = (text, mend);
+    fn problem(&mut self, text: String, fix: Fix) {
+        let problem = (text, fix);
         if !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
     }
 
-    fn examine(&mut self, survey: &Survey, receipt: &Receipt) {
-        let (servers, hooks) = (survey.our_servers(), survey.our_hooks());
+    fn examine(&mut self, settings: &Settings, receipt: &Receipt) {
+        let (servers, hooks) = (settings.our_servers(), settings.our_hooks());
         self.has_server = !servers.is_empty();
         match &servers[..] {
             [] if hooks.is_empty() => return,
-            [] => self.problem("it has the hooks, but not the server".into(), Mend::Install),
+            [] => self.problem("it has the hooks, but not the server".into(), Fix::Install),
             [_] => {}
             _ => {
                 let places =
                     servers.iter().map(|(it, _)| format!("as '{}' in {}", it.name, shown(&it.table.file.path)));
-                self.problem(format!("the server is there more than once: {}", list(places)), Mend::Install);
+                self.problem(format!("the server is there more than once: {}", list(places)), Fix::Install);
             }
         }
         servers.iter().for_each(|(server, launch)| self.try_server(server, launch));
-        if let Some((server, _)) = servers.iter().find(|(server, _)| server.table == survey.files.servers[0]) {
-            for own in &survey.files.own {
+        if let Some((server, _)) = servers.iter().find(|(server, _)| server.table == settings.files.servers[0]) {
+            for own in &settings.files.own {
                 if fs::read_to_string(&own.path).ok() != Some(own_text(own, &server.name)) {
-                    self.problem(format!("{} is missing or out of date", shown(&own.path)), Mend::Install);
+                    self.problem(format!("{} is missing or out of date", shown(&own.path)), Fix::Install);
                 }
             }
         }
 
-        match &survey.host.hooks {
+        match &settings.host.hooks {
             Some(_) if hooks.is_empty() && receipt.no_hooks => {
                 self.facts.push("no hooks, as you asked".into());
                 self.install_flags.push("--no-hooks");
             }
-            Some(_) if hooks.is_empty() => self.problem("it has no hooks, so no agent is held".into(), Mend::Install),
-            Some(wanted) => self.check_hooks(survey, wanted, &hooks),
+            Some(_) if hooks.is_empty() => self.problem("it has no hooks, so no agent is held".into(), Fix::Install),
+            Some(wanted) => self.check_hooks(settings, wanted, &hooks),
             None => {}
         }
         for (_, server) in &servers {
-            self.check_sharing(survey, server, &hooks);
+            self.check_sharing(settings, server, &hooks);
         }
-        for (what, mend) in survey.obstacles() {
-            self.problem(what, Mend::ByHand(mend));
+        for (what, fix) in settings.obstacles() {
+            self.problem(what, Fix::ByHand(fix));
         }
     }
 
-    fn try_server(&mut self, server: &Registered, launch: &Launch) {
+    fn try_server(&mut self, server: &ServerEntry, launch: &Launch) {
         let (name, file) = (&server.name, shown(&server.table.file.path));
         match (probe::program(launch), probe::count_tools(launch, server.entry["cwd"].as_str())) {
-            (Err(missing), _) => self.problem(missing, Mend::Install),
+            (Err(missing), _) => self.problem(missing, Fix::Install),
             (_, Err(failure)) => {
                 self.problem(
                     failure,
-                    Mend::ByHand(format!("Correct the server '{name}' in {file}, or uninstall and install.")),
+                    Fix::ByHand(format!("Correct the server '{name}' in {file}, or uninstall and install.")),
                 );
             }
             (_, Ok(count)) => self.facts.push(format!("the server '{name}' in {file} lists {count} tools")),
@@ -103,50 +103,50 @@ impl Diagnosis {
         self.facts.extend(launch.zone().map(|zone| format!("its local zone is {zone}")));
     }
 
-    fn check_hooks(&mut self, survey: &Survey, wanted: &Hooks, hooks: &[(Hook, Launch)]) {
+    fn check_hooks(&mut self, settings: &Settings, wanted: &Hooks, hooks: &[(Hook, Launch)]) {
         let known_problems = self.problems.len();
         let events = |is_meant: &dyn Fn(&[&Hook]) -> bool| {
             let of = |event: &str| hooks.iter().map(|it| &it.0).filter(|it| it.event == event).collect::<Vec<_>>();
             list(wanted.adapter.events.iter().map(|(event, _)| *event).filter(|event| is_meant(&of(event))))
         };
         let files = list(hooks.iter().map(|(hook, _)| shown(&hook.file.path)));
-        for (events, fault, mend) in [
-            (events(&|it| it.is_empty()), "the hook is missing".into(), Mend::Install),
-            (events(&|it| it.len() > 1), format!("the hook is there more than once, in {files},"), Mend::Install),
-            (events(&|it| it.iter().any(|it| it.is_limited())), "a matcher limits the hook".into(), Mend::Install),
+        for (events, fault, fix) in [
+            (events(&|it| it.is_empty()), "the hook is missing".into(), Fix::Install),
+            (events(&|it| it.len() > 1), format!("the hook is there more than once, in {files},"), Fix::Install),
+            (events(&|it| it.iter().any(|it| it.is_limited())), "a matcher limits the hook".into(), Fix::Install),
             (
-                events(&|it| it.iter().any(|it| !survey.trusts(it))),
+                events(&|it| it.iter().any(|it| !settings.trusts(it))),
                 "Codex does not trust the hook".into(),
-                Mend::ByHand(TRUST_STEP.into()),
+                Fix::ByHand(TRUST_STEP.into()),
             ),
         ] {
             if !events.is_empty() {
-                self.problem(format!("{fault} for {events}"), mend);
+                self.problem(format!("{fault} for {events}"), fix);
             }
         }
         let missing: Vec<_> = hooks.iter().filter_map(|(_, launch)| probe::program(launch).err()).collect();
         if self.problems.len() == known_problems && missing.is_empty() {
             self.facts.push(format!("each of the {} hooks is there once, in {files}", wanted.adapter.events.len()));
         }
-        missing.into_iter().for_each(|missing| self.problem(missing, Mend::Install));
+        missing.into_iter().for_each(|missing| self.problem(missing, Fix::Install));
         if !hooks.iter().any(|(_, launch)| launch.has("--clock")) {
             self.install_flags.push("--no-clock");
         }
     }
 
-    fn check_sharing(&mut self, survey: &Survey, server: &Launch, hooks: &[(Hook, Launch)]) {
-        let folder = survey.state_folder_of(server);
+    fn check_sharing(&mut self, settings: &Settings, server: &Launch, hooks: &[(Hook, Launch)]) {
+        let folder = settings.state_folder_of(server);
         let real = |folder: &Option<PathBuf>| folder.as_ref().map(|it| fs::canonicalize(it).unwrap_or(it.clone()));
         let place = |folder: &Option<PathBuf>| folder.as_deref().map_or("memory".into(), shown);
         for (_, hook) in hooks {
             let hooks_folder = hook.state_folder(true);
             if real(&hooks_folder) != real(&folder) {
                 let (server, hook) = (place(&folder), place(&hooks_folder));
-                self.problem(format!("the server keeps timers in {server}, but a hook looks in {hook}"), Mend::Install);
+                self.problem(format!("the server keeps timers in {server}, but a hook looks in {hook}"), Fix::Install);
             }
             if server.zone() != hook.zone() {
                 let [server, hook] = [server, hook].map(|it| it.zone().unwrap_or("the system's"));
-                self.problem(format!("the server's local zone is {server}, but a hook's is {hook}"), Mend::Install);
+                self.problem(format!("the server's local zone is {server}, but a hook's is {hook}"), Fix::Install);
             }
         }
         let fault = match folder.as_deref().map(|it: &Path| (it.is_absolute(), it)) {
@@ -156,7 +156,7 @@ impl Diagnosis {
         };
         match fault {
             Some(fault) => {
-                self.problem(format!("the state folder {} {fault}", place(&folder)), Mend::InstallWithAnotherFolder)
+                self.problem(format!("the state folder {} {fault}", place(&folder)), Fix::InstallWithAnotherFolder)
             }
             None => self.facts.push(format!("it keeps timers in {}", place(&folder))),
         }

@@ -119,7 +119,7 @@ impl Launch {
     /// Where it keeps timers, if on disk. It may or may not inherit the user's variables.
     pub fn state_folder(&self, inherits_environment: bool) -> Option<PathBuf> {
         if let Some(folder) = self.value_of("--state-dir").map(Path::new) {
-            return Some(folder.strip_prefix("~").map_or(folder.into(), |rest| folders::home().join(rest)));
+            return folders::expand_home(folder);
         }
         let home = match self.environment.get("XDG_STATE_HOME") {
             Some(chosen) if FOLLOWS_XDG => chosen.into(),

@@ -8,16 +8,16 @@ mod launch;
 mod plan;
 mod probe;
 mod receipt;
+mod settings;
 pub mod setup;
-mod survey;
 mod trust;
 
 use std::{fmt::Display, path::Path};
 
 pub use self::{
-    doctor::{Diagnosis, Mend},
+    doctor::{Diagnosis, Fix},
     edit::Change,
-    plan::{Plan, Wish},
+    plan::{InstallOptions, Plan},
 };
 use crate::{
     hosts::{

@@ -11,7 +11,7 @@ use super::{
     launch::Launch,
     own_text,
     receipt::Receipt,
-    survey::{Hook, Registered, Survey},
+    settings::{Hook, ServerEntry, Settings},
 };
 use crate::{
     hosts::{
@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// What the user asks `install` for.
-pub struct Wish {
+pub struct InstallOptions {
     pub binary: PathBuf,
     pub state_folder: PathBuf,
     /// If not, a folder that is already in use stays in use.
@@ -46,15 +46,15 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn install(host: &'static Host, wish: &Wish) -> Result<Plan> {
+    pub fn install(host: &'static Host, options: &InstallOptions) -> Result<Plan> {
         let mut planner = Planner::new(host)?;
         if let Some(file) = planner.embedded().first() {
             let cause = "it runs timekeeper-mcp as part of a longer command; take that out, and install again";
             return Err(Error::about(&file.path, cause));
         }
-        let hooks = host.hooks.as_ref().filter(|_| wish.hooks);
-        let earlier_folder = planner.survey.state_folder().filter(|_| !wish.folder_is_chosen);
-        let folder = earlier_folder.or((host.hooks.is_some() || wish.persist).then(|| wish.state_folder.clone()));
+        let hooks = host.hooks.as_ref().filter(|_| options.hooks);
+        let earlier_folder = planner.settings.state_folder().filter(|_| !options.folder_is_chosen);
+        let folder = earlier_folder.or((host.hooks.is_some() || options.persist).then(|| options.state_folder.clone()));
         if let Some(folder) = folder.as_ref().filter(|it| hooks.is_some() && it.is_relative()) {
             return Err(Error(format!(
                 "the state folder '{}' moves with the working directory, so hooks would lose it; give --state-dir",
@@ -62,32 +62,32 @@ impl Plan {
             )));
         }
 
-        let (server, launch) = planner.put_server(word(&wish.binary)?, folder.as_deref())?;
+        let (server, launch) = planner.put_server(word(&options.binary)?, folder.as_deref())?;
         match hooks.zip(folder.as_deref()) {
             Some((hooks, folder)) => {
-                let earlier = planner.survey.our_hooks();
+                let earlier = planner.settings.our_hooks();
                 if let (None, Some(zone)) = (launch.zone(), earlier.iter().find_map(|(_, hook)| hook.zone())) {
                     planner.plan.notes.push(format!("The hooks had the zone {zone}, and now have the server's."));
                 }
                 let prefix = (hooks.tool_prefix)(&full_name(&server));
                 let command = HookCommand {
-                    binary: &wish.binary,
+                    binary: &options.binary,
                     host,
                     state_folder: folder,
                     zone: launch.zone(),
-                    tells_time: wish.clock,
+                    tells_time: options.clock,
                     approved_prefix: hooks.approves_tools.then_some(&prefix),
                 };
                 planner.put_hooks(hooks, &command.words()?)?;
             }
-            None => planner.remove_hooks(planner.survey.our_hooks())?,
+            None => planner.remove_hooks(planner.settings.our_hooks())?,
         }
-        planner.receipt.no_hooks = host.hooks.is_some() && !wish.hooks;
+        planner.receipt.no_hooks = host.hooks.is_some() && !options.hooks;
         planner.plan.state_folder = folder;
 
-        let survey = &planner.survey;
-        planner.plan.steps.extend(survey.obstacles().into_iter().map(|(what, mend)| format!("{what}. {mend}")));
-        if !survey.our_hooks().iter().all(|(hook, _)| survey.trusts(hook)) {
+        let settings = &planner.settings;
+        planner.plan.steps.extend(settings.obstacles().into_iter().map(|(what, fix)| format!("{what}. {fix}")));
+        if !settings.our_hooks().iter().all(|(hook, _)| settings.trusts(hook)) {
             planner.plan.steps.push(TRUST_STEP.into());
         }
         planner.finish(Some(&server.name))
@@ -95,53 +95,53 @@ impl Plan {
 
     pub fn uninstall(host: &'static Host) -> Result<Plan> {
         let mut planner = Planner::new(host)?;
-        planner.plan.state_folder = planner.survey.state_folder();
+        planner.plan.state_folder = planner.settings.state_folder();
         for file in planner.embedded() {
             let step = format!("Take timekeeper-mcp out of the longer command that runs it in {}.", shown(&file.path));
             planner.plan.steps.push(step);
         }
-        for (server, _) in planner.survey.our_servers().iter().filter(|(_, launch)| !launch.is_embedded) {
+        for (server, _) in planner.settings.our_servers().iter().filter(|(_, launch)| !launch.is_embedded) {
             planner.remove(&server.table.file, &server.path())?;
         }
-        planner.remove_hooks(planner.survey.our_hooks().into_iter().filter(|(_, it)| !it.is_embedded).collect())?;
+        planner.remove_hooks(planner.settings.our_hooks().into_iter().filter(|(_, it)| !it.is_embedded).collect())?;
         planner.finish(None)
     }
 
-    pub fn carry_out(&self) -> Result {
+    pub fn apply(&self) -> Result {
         edit::commit(&self.changes, &self.root)
     }
 }
 
-fn full_name(server: &Registered) -> String {
+fn full_name(server: &ServerEntry) -> String {
     format!("{}{}", server.table.scope, server.name)
 }
 
 struct Planner {
     /// It shows each edit as soon as that is made.
-    survey: Survey,
+    settings: Settings,
     receipt: Receipt,
     plan: Plan,
 }
 
 impl Planner {
     fn new(host: &'static Host) -> Result<Planner> {
-        let survey = Survey::of(host)?;
-        let plan = Plan { root: survey.files.folder.clone(), ..Plan::default() };
-        Ok(Planner { receipt: Receipt::read(&survey.files)?, survey, plan })
+        let settings = Settings::of(host)?;
+        let plan = Plan { root: settings.files.folder.clone(), ..Plan::default() };
+        Ok(Planner { receipt: Receipt::read(&settings.files)?, settings, plan })
     }
 
     /// The files in which we are part of a longer command.
     fn embedded(&self) -> Vec<File> {
-        let servers = self.survey.our_servers().into_iter().map(|(server, launch)| (server.table.file, launch));
-        let all = servers.chain(self.survey.our_hooks().into_iter().map(|(hook, launch)| (hook.file, launch)));
+        let servers = self.settings.our_servers().into_iter().map(|(server, launch)| (server.table.file, launch));
+        let all = servers.chain(self.settings.our_hooks().into_iter().map(|(hook, launch)| (hook.file, launch)));
         let mut files: Vec<_> = all.filter(|(_, launch)| launch.is_embedded).map(|(file, _)| file).collect();
         files.dedup();
         files
     }
 
     /// Leaves one registration, with the arguments and other settings of all earlier ones. The first has the last word.
-    fn put_server(&mut self, binary: &str, folder: Option<&Path>) -> Result<(Registered, Launch)> {
-        let (earlier, settings) = (self.survey.our_servers(), &self.survey.host.server);
+    fn put_server(&mut self, binary: &str, folder: Option<&Path>) -> Result<(ServerEntry, Launch)> {
+        let (earlier, form) = (self.settings.our_servers(), &self.settings.host.server);
         let (mut launch, mut entry) = (Launch { program: binary.into(), ..Launch::default() }, json!({}));
         for (server, other) in &earlier {
             let differs = |flag: &&str| launch.value_of(flag).zip(other.value_of(flag)).is_some_and(|(a, b)| a != b);
@@ -157,22 +157,22 @@ impl Planner {
             fill_in(&mut entry, &server.entry);
         }
         if !launch.environment.is_empty() {
-            fill_in(&mut entry, &json!({settings.entry.environment_key(): launch.environment}));
+            fill_in(&mut entry, &json!({form.entry.environment_key(): launch.environment}));
         }
         let named_folder = launch.value_of("--state-dir").and_then(|_| launch.state_folder(true));
         if let Some(folder) = folder.filter(|it| Some(*it) != named_folder.as_deref()) {
             launch.args = launch.args_without(&["--state-dir"]);
             launch.args.extend(["--state-dir".into(), word(folder)?.into()]);
         }
-        let mut new = settings.entry.value(&settings.spell(&launch.words(), &launch.spellings));
+        let mut new = form.entry.value(&form.spell(&launch.words(), &launch.spellings));
         fill_in(&mut new, &entry);
-        if platform::EXEC_SHELL.is_none() && settings.would_alter(&launch.words(), &launch.spellings) {
+        if platform::EXEC_SHELL.is_none() && form.would_alter(&launch.words(), &launch.spellings) {
             self.plan.notes.push(VARIABLE_WARNING.into());
         }
 
         let (table, name) = self.place(earlier.first().map(|(server, _)| server))?;
-        let server = Registered { table, name, entry: new };
-        let document = self.survey.document_mut(&server.table.file);
+        let server = ServerEntry { table, name, entry: new };
+        let document = self.settings.document_mut(&server.table.file);
         self.receipt.note(document, server.table.key);
         document.merge(&server.path(), &server.entry)?;
         for (old, old_launch) in earlier.iter().filter(|(it, _)| it.table != server.table || it.name != server.name) {
@@ -185,11 +185,11 @@ impl Planner {
     }
 
     /// An earlier registration keeps its name, unless another program has that too.
-    fn place(&mut self, earlier: Option<&Registered>) -> Result<(Table, String)> {
-        let (files, settings) = (&self.survey.files, &self.survey.host.server);
+    fn place(&mut self, earlier: Option<&ServerEntry>) -> Result<(Table, String)> {
+        let (files, form) = (&self.settings.files, &self.settings.host.server);
         let table = earlier.map(|it| &it.table).filter(|it| files.servers.contains(it)).unwrap_or(&files.servers[0]);
-        let mut others = self.survey.servers();
-        others.retain(|other| Launch::of_server(&other.entry, settings).is_none());
+        let mut others = self.settings.servers();
+        others.retain(|other| Launch::of_server(&other.entry, form).is_none());
         let mut names = earlier.map(|it| &*it.name).into_iter().chain(["time", "timekeeper"]);
         let name = names.find(|name| others.iter().all(|other| other.name != *name));
         let name =
@@ -201,7 +201,7 @@ impl Planner {
     }
 
     fn note_new_names(&mut self, old: &str, new: &str) {
-        let tools = |server: &str| match &self.survey.host.hooks {
+        let tools = |server: &str| match &self.settings.host.hooks {
             Some(hooks) => format!("{}*", (hooks.tool_prefix)(server)),
             None => format!("those of '{server}'"),
         };
@@ -215,8 +215,8 @@ impl Planner {
 
     /// Codex trusts a hook by its position, so an earlier one is rewritten where it is, and a new one goes last.
     fn put_hooks(&mut self, hooks: &Hooks, words: &[&str]) -> Result {
-        let (mut earlier, file) = (self.survey.our_hooks(), self.survey.files.hooks[0].clone());
-        let document = self.survey.document_mut(&file);
+        let (mut earlier, file) = (self.settings.our_hooks(), self.settings.files.hooks[0].clone());
+        let document = self.settings.document_mut(&file);
         for (event, _) in hooks.adapter.events {
             self.receipt.note(document, &["hooks", event]);
         }
@@ -238,16 +238,17 @@ impl Planner {
     }
 
     fn remove_hooks(&mut self, hooks: Vec<(Hook, Launch)>) -> Result {
-        let others = |survey: &Survey| survey.hooks().into_iter().filter(|it| Launch::of_hook(&it.value).is_none());
-        let before: Vec<_> = others(&self.survey).collect();
+        let others =
+            |settings: &Settings| settings.hooks().into_iter().filter(|it| Launch::of_hook(&it.value).is_none());
+        let before: Vec<_> = others(&self.settings).collect();
         // From the end, so that the positions of the rest hold.
         for (hook, _) in hooks.iter().rev() {
             let path = hook.path();
-            let is_whole_group = path.len() > 3 && self.survey.document(&hook.file).count(&path[..4]) == Some(1);
+            let is_whole_group = path.len() > 3 && self.settings.document(&hook.file).count(&path[..4]) == Some(1);
             self.remove(&hook.file, if is_whole_group { &path[..3] } else { &path })?;
         }
-        for (old, new) in before.iter().zip(others(&self.survey)) {
-            if self.survey.files.trust.is_some() && old.position != new.position {
+        for (old, new) in before.iter().zip(others(&self.settings)) {
+            if self.settings.files.trust.is_some() && old.position != new.position {
                 let command = one_line(new.value.get("command").unwrap_or(&new.value));
                 let event = new.event;
                 self.plan
@@ -259,12 +260,12 @@ impl Planner {
     }
 
     fn remove(&mut self, file: &File, path: &[&str]) -> Result {
-        self.survey.document_mut(file).remove(path, |parent| self.receipt.found_empty(&file.path, parent))
+        self.settings.document_mut(file).remove(path, |parent| self.receipt.found_empty(&file.path, parent))
     }
 
     /// `server` is its name, or `None` once it is uninstalled.
     fn finish(self, server: Option<&str>) -> Result<Plan> {
-        let Planner { survey: Survey { files, documents, .. }, receipt, mut plan } = self;
+        let Planner { settings: Settings { files, documents, .. }, receipt, mut plan } = self;
         for own in &files.own {
             let Some(change) = Change::to(&own.path, server.map(|name| own_text(own, name)))? else { continue };
             if change.before.as_ref().is_none_or(|text| text.contains(PROGRAM)) {

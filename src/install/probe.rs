@@ -11,13 +11,13 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use uuid::Uuid;
+use tempfile::NamedTempFile;
 
 use super::launch::Launch;
-use crate::{platform::installing::PerSystem, text::excerpt};
+use crate::text::excerpt;
 
 /// A runner such as npx may have to download the package first.
-const PATIENCE: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
 /// The file that is started first, looked for as a host would.
@@ -25,10 +25,7 @@ pub fn program(launch: &Launch) -> Result<PathBuf, String> {
     let name = launch.words()[0];
     let path = launch.environment.get("PATH").map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
     let is_bare = Path::new(name).components().count() == 1;
-    let folders = if is_bare { env::split_paths(&path).collect() } else { vec![PathBuf::new()] };
-    let endings: &[&str] = PerSystem { linux: &[""][..], macos: &[""], windows: &[".exe", ".cmd", ""] }.current();
-    let mut files = folders.iter().flat_map(|folder| endings.iter().map(move |it| folder.join(format!("{name}{it}"))));
-    files.find(|file| file.is_file()).ok_or_else(|| match is_bare {
+    which::which_in(name, Some(path), env::current_dir().unwrap_or_default()).map_err(|_| match is_bare {
         true => format!("the program {name} is not on the PATH"),
         false => format!("the program {name} does not exist"),
     })
@@ -48,10 +45,11 @@ pub fn count_tools(launch: &Launch, directory: Option<&str>) -> Result<usize, St
     _ = server.stdin.take().map(|mut input| input.write_all(requests.as_bytes()));
     let count = |line: String| Some(serde_json::from_str::<Value>(&line).ok()?["result"]["tools"].as_array()?.len());
     let (answer, complaint) = (first_line(server.stdout.take(), count), first_line(server.stderr.take(), Some));
-    let outcome = answer.recv_timeout(PATIENCE).map_err(|_| match complaint.recv_timeout(Duration::from_secs(1)) {
-        Ok(line) => format!("the server lists no tools, and says: {}", excerpt(&line)),
-        Err(_) => "the server lists no tools".into(),
-    });
+    let outcome =
+        answer.recv_timeout(START_TIMEOUT).map_err(|_| match complaint.recv_timeout(Duration::from_secs(1)) {
+            Ok(line) => format!("the server lists no tools, and says: {}", excerpt(&line)),
+            Err(_) => "the server lists no tools".into(),
+        });
     _ = server.kill();
     _ = server.wait();
     outcome
@@ -88,8 +86,5 @@ fn first_line<T: Send + 'static>(
 /// Only a write can tell, so it makes a file, in the folder or where that would be made, and deletes it again.
 pub fn write_in(folder: &Path) -> std::io::Result<()> {
     let nearest = folder.ancestors().find(|it| fs::symlink_metadata(it).is_ok()).unwrap_or(folder);
-    let trial = nearest.join(format!(".timekeeper-{}", Uuid::new_v4()));
-    let written = fs::write(&trial, "\n");
-    _ = fs::remove_file(&trial);
-    written
+    NamedTempFile::with_prefix_in(".timekeeper-", nearest)?.write_all(b"\n")
 }

@@ -4,9 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::survey::{Hook, Survey};
+use super::settings::{Hook, Settings};
 
-impl Survey {
+impl Settings {
     /// Whether the host would run the hook as it is, and where it is.
     pub fn trusts(&self, hook: &Hook) -> bool {
         let Some(file) = &self.files.trust else { return true };

@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
-use uuid::Uuid;
+use similar::TextDiff;
+use tempfile::{Builder, NamedTempFile, TempPath};
 
 use super::{Error, Result, read};
 use crate::platform::{
@@ -29,23 +29,10 @@ impl Change {
         Ok((before != after).then(|| Change { path: path.into(), before, after }))
     }
 
-    /// The hunks of a unified diff, line by line.
-    pub fn diff(&self) -> Vec<String> {
-        let [old, new] =
-            [&self.before, &self.after].map(|text| text.iter().flat_map(|it| it.lines()).collect::<Vec<_>>());
-        let mut lines = vec![];
-        for hunk in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), 3) {
-            let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
-            let range = |start: usize, end: usize| format!("{},{}", start + usize::from(end > start), end - start);
-            let before = range(first.old_range().start, last.old_range().end);
-            lines.push(format!("@@ -{before} +{} @@", range(first.new_range().start, last.new_range().end)));
-            lines.extend(hunk.iter().flat_map(|it| it.iter_changes(&old, &new)).map(|line| match line.tag() {
-                ChangeTag::Equal => format!(" {}", line.value()),
-                ChangeTag::Delete => format!("-{}", line.value()),
-                ChangeTag::Insert => format!("+{}", line.value()),
-            }));
-        }
-        lines
+    /// The hunks of a unified diff.
+    pub fn diff(&self) -> String {
+        let [old, new] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
+        TextDiff::from_lines(old, new).unified_diff().missing_newline_hint(false).to_string()
     }
 
     /// Refuses a file that the user has protected, or that a new one could not stand in for.
@@ -62,29 +49,31 @@ impl Change {
     /// Writes the new text beside the file, or beside the target of a link.
     fn draft(&self, text: &str) -> io::Result<Draft> {
         let target = if self.before.is_some() { fs::canonicalize(&self.path)? } else { self.path.clone() };
-        let draft = Draft { path: target.with_file_name(format!(".timekeeper-{}", Uuid::new_v4())), target };
         if self.before.is_some() {
-            OpenOptions::new().write(true).open(&draft.target)?;
-            copy_access(&draft.target, &draft.path)?;
-        } else if let Some(folder) = self.path.parent() {
-            platform::create_private_folder(folder)?;
+            OpenOptions::new().write(true).open(&target)?;
         }
-        let mut file = platform::private_file().write(true).create(true).truncate(true).open(&draft.path)?;
+        let mut file = draft_beside(&target)?;
+        if self.before.is_some() {
+            copy_access(&target, file.path())?;
+            file.as_file().set_len(0)?;
+        }
         file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-        Ok(draft)
+        file.as_file().sync_all()?;
+        Ok(Draft { path: file.into_temp_path(), target })
     }
 }
 
 struct Draft {
-    path: PathBuf,
+    path: TempPath,
     target: PathBuf,
 }
 
-impl Drop for Draft {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.path);
-    }
+/// A private file that is deleted when it is dropped.
+fn draft_beside(file: &Path) -> io::Result<NamedTempFile> {
+    let folder = file.parent().unwrap_or(file);
+    platform::create_private_folder(folder)?;
+    let create = |path: &Path| platform::private_file().write(true).create_new(true).open(path);
+    Builder::new().prefix(".timekeeper-").make_in(folder, create)
 }
 
 /// Drafts every file before it replaces any. Folders below `root` that are left empty go too.

@@ -11,20 +11,20 @@ use crate::hosts::{
     settings::{File, Files, Switch, Table},
 };
 
-pub struct Survey {
+pub struct Settings {
     pub host: &'static Host,
     pub files: Files,
     pub documents: Vec<Document>,
 }
 
 /// A server, ours or not.
-pub struct Registered {
+pub struct ServerEntry {
     pub table: Table,
     pub name: String,
     pub entry: Value,
 }
 
-impl Registered {
+impl ServerEntry {
     pub fn path(&self) -> Vec<&str> {
         [self.table.key, &[&self.name]].concat()
     }
@@ -51,8 +51,8 @@ impl Hook {
     }
 }
 
-impl Survey {
-    pub fn of(host: &'static Host) -> Result<Survey> {
+impl Settings {
+    pub fn of(host: &'static Host) -> Result<Settings> {
         let files = (host.files)();
         if files.folder.is_relative() {
             return Err(Error("there is no home folder to find its settings in".into()));
@@ -67,7 +67,7 @@ impl Survey {
                 documents.push(Document::open(file)?);
             }
         }
-        Ok(Survey { host, files, documents })
+        Ok(Settings { host, files, documents })
     }
 
     pub fn document(&self, file: &File) -> &Document {
@@ -78,17 +78,17 @@ impl Survey {
         self.documents.iter_mut().find(|it| *it.path() == file.path).expect("each of the host's files was opened")
     }
 
-    pub fn servers(&self) -> Vec<Registered> {
+    pub fn servers(&self) -> Vec<ServerEntry> {
         let tables = self.files.servers.iter().chain(&self.files.replaced_servers);
         let servers = tables.flat_map(|table| {
             let entries = self.document(&table.file).get(table.key).and_then(Value::as_object).into_iter().flatten();
-            entries.map(|(name, entry)| Registered { table: table.clone(), name: name.clone(), entry: entry.clone() })
+            entries.map(|(name, entry)| ServerEntry { table: table.clone(), name: name.clone(), entry: entry.clone() })
         });
         servers.collect()
     }
 
-    pub fn our_servers(&self) -> Vec<(Registered, Launch)> {
-        let launch = |it: Registered| Launch::of_server(&it.entry, &self.host.server).map(|launch| (it, launch));
+    pub fn our_servers(&self) -> Vec<(ServerEntry, Launch)> {
+        let launch = |it: ServerEntry| Launch::of_server(&it.entry, &self.host.server).map(|launch| (it, launch));
         self.servers().into_iter().filter_map(launch).collect()
     }
 
@@ -158,8 +158,8 @@ impl Survey {
 }
 
 fn switch_is_off(what: &str, document: &Document, key: &[&str], off: bool) -> Option<(String, String)> {
-    let mend = format!("Set {} to {} in {}.", key.join("."), !off, shown(document.path()));
-    (document.get(key) == Some(&Value::Bool(off))).then(|| (format!("{what} switched off"), mend))
+    let fix = format!("Set {} to {} in {}.", key.join("."), !off, shown(document.path()));
+    (document.get(key) == Some(&Value::Bool(off))).then(|| (format!("{what} switched off"), fix))
 }
 
 /// The values at a path in which `*` stands for any member, each with the way to it.
