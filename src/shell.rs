@@ -1,33 +1,27 @@
 //! Reads a command line as a shell would, far enough to tell what it runs.
 
-use std::env;
+use std::mem;
 
 use crate::platform;
 
-/// The words of each command in a line. Anything beyond one plain command, even a comment, gives more than one list.
+/// The words of each simple command in a line, without their quotes. Variables and `~` stay as they are written.
+/// Anything beyond one plain command, even a comment, gives more than one list.
 pub fn commands(line: &str) -> Vec<Vec<String>> {
     let call = line.trim().strip_prefix('&');
     let is_powershell = call.is_some() || platform::QUOTES_FOR_POWERSHELL;
     let is_single_quote = |c| c == '\'' || (is_powershell && matches!(c, '\u{2018}'..='\u{201b}'));
-    let (mut rest, mut quote, mut word) = (call.unwrap_or(line).trim(), None, None::<String>);
-    let (mut commands, mut words) = (vec![], vec![]);
-    while let Some(c) = rest.chars().next() {
-        if let Some((value, after)) = variable(rest).filter(|_| c == '$' && quote != Some('\'')) {
-            word.get_or_insert_default().push_str(&value);
-            rest = after;
-            continue;
-        }
-        rest = &rest[c.len_utf8()..];
-        let next = rest.chars().next();
+    let mut chars = call.unwrap_or(line).trim().chars().peekable();
+    let (mut commands, mut words, mut word, mut quote) = (vec![], vec![], None::<String>, None);
+    while let Some(c) = chars.next() {
+        let next = chars.peek().copied();
         let is_escape = match quote {
             Some('\'') => is_powershell && is_single_quote(c) && next.is_some_and(is_single_quote),
-            _ => !is_powershell && c == '\\' && (quote.is_none() || rest.starts_with(['$', '`', '"', '\\'])),
+            Some(_) => !is_powershell && c == '\\' && matches!(next, Some('$' | '`' | '"' | '\\' | '\n')),
+            None => !is_powershell && c == '\\',
         };
         match (quote, c) {
-            _ if is_escape => {
-                word.get_or_insert_default().extend(next);
-                rest = &rest[next.map_or(0, char::len_utf8)..];
-            }
+            _ if is_escape && next == Some('\n') => _ = chars.next(),
+            _ if is_escape => word.get_or_insert_default().extend(chars.next()),
             (Some('\''), _) if is_single_quote(c) => quote = None,
             (Some('"'), '"') => quote = None,
             (None, _) if c == '"' || is_single_quote(c) => {
@@ -37,11 +31,8 @@ pub fn commands(line: &str) -> Vec<Vec<String>> {
             (None, ' ' | '\t') => words.extend(word.take()),
             (None, _) if ";&|<>()`\n".contains(c) || (c == '#' && word.is_none()) => {
                 words.extend(word.take());
-                commands.push(std::mem::take(&mut words));
-                rest = if c == '#' { &rest[rest.find('\n').unwrap_or(rest.len())..] } else { rest };
-            }
-            (None, '~') if word.is_none() && rest.starts_with(['/', '\\']) => {
-                word = Some(env::home_dir().unwrap_or_else(|| "~".into()).to_string_lossy().into());
+                commands.push(mem::take(&mut words));
+                while c == '#' && chars.next_if(|next| *next != '\n').is_some() {}
             }
             _ => word.get_or_insert_default().push(c),
         }
@@ -49,34 +40,6 @@ pub fn commands(line: &str) -> Vec<Vec<String>> {
     words.extend(word);
     commands.push(words);
     commands
-}
-
-/// A word with the variables replaced that a host would replace, as far as they are set here.
-pub fn expand(mut rest: &str) -> String {
-    let mut word = String::new();
-    while let Some(c) = rest.chars().next() {
-        let (text, after) = variable(rest).unwrap_or((c.into(), &rest[c.len_utf8()..]));
-        word += &text;
-        rest = after;
-    }
-    word
-}
-
-/// The value of a leading `$NAME`, `${NAME}`, `${NAME:-default}`, `${userHome}` or `{env:NAME}`, and what follows it.
-fn variable(text: &str) -> Option<(String, &str)> {
-    let (name, rest) = match text.strip_prefix("${").or_else(|| text.strip_prefix("{env:")) {
-        Some(braced) => braced.split_once('}')?,
-        None => {
-            let bare = text.strip_prefix("$env:").or_else(|| text.strip_prefix('$'))?;
-            bare.split_at(bare.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(bare.len()))
-        }
-    };
-    let (name, default) = name.split_once(":-").map_or((name, None), |(name, default)| (name, Some(default)));
-    let value = match name.trim_start_matches("env:") {
-        "userHome" => env::home_dir()?.to_str().map(String::from),
-        name => env::var(name).ok(),
-    };
-    Some((value.or_else(|| default.map(expand))?, rest))
 }
 
 #[cfg(test)]
@@ -103,9 +66,12 @@ mod tests {
     }
 
     #[test]
-    fn only_a_variable_that_has_a_value_is_replaced() {
-        let path = env::var("PATH").unwrap();
-        assert_eq!(expand("$PATH/${PATH}/${env:PATH}/{env:PATH}"), [&*path; 4].join("/"));
-        assert_eq!(expand("${TIMEKEEPER_UNSET:-a}/${workspaceFolder}/$/${"), "a/${workspaceFolder}/$/${");
+    fn variables_stay_as_they_are_written() {
+        assert_eq!(commands(r#"$PATH "${PATH}/a b" ~/x ${"#), [["$PATH", "${PATH}/a b", "~/x", "${"]]);
+    }
+
+    #[test]
+    fn a_continued_line_is_one_command() {
+        assert!(platform::QUOTES_FOR_POWERSHELL || commands("a \\\n  b\\\nc") == [["a", "bc"]]);
     }
 }

@@ -11,6 +11,7 @@ use std::{
 use assert_cmd::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use timekeeper_mcp::hosts::Host;
 
 const AWKWARD_NAMES: [&str; 4] = ["two words", r#"it's "so" \ é"#, "$HOME ${HOME} {env:HOME}", "$(exit 1) `exit 1`;*"];
 const AGENTS: [&str; 4] = ["claude-code", "codex", "gemini", "copilot"];
@@ -53,6 +54,14 @@ impl Installed {
 fn shell_words(line: &str) -> Vec<String> {
     let output = Command::new("sh").arg("-c").arg(format!(r"printf '%s\n' {line}")).unwrap();
     String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect()
+}
+
+/// The words of a hook's command, after its guard, which must test for the same program.
+fn hook_words(line: &str) -> Vec<String> {
+    let (guard, command) = line.split_once(" || exec ").unwrap();
+    let words = shell_words(command);
+    assert_eq!(shell_words(guard), ["[", "!", "-x", &words[0], "]"]);
+    words
 }
 
 /// The program and arguments that the host's settings end up holding.
@@ -136,18 +145,15 @@ fn another_host_gets_its_own_settings_and_their_place() {
 #[test]
 fn enforce_gives_the_server_and_every_hook_one_folder_and_writes_nothing() {
     let installed = Installed::under("plain");
-    let shared = ["PostToolUse", "PreToolUse", "SessionStart", "Stop", "SubagentStop", "UserPromptSubmit"];
-    let with_failures = [&shared[..1], &["PostToolUseFailure"], &shared[1..]].concat();
-    for (host, file, events) in [
-        ("claude-code", "~/.claude/settings.json", &with_failures[..]),
-        ("codex", "~/.codex/hooks.json", &shared),
-        ("copilot", "~/.copilot/hooks/timekeeper.json", &[&with_failures[..5], &with_failures[6..]].concat()),
-        (
-            "gemini",
-            "~/.gemini/settings.json",
-            &["AfterAgent", "AfterTool", "BeforeAgent", "BeforeTool", "SessionStart"],
-        ),
-    ] {
+    let files = [
+        "~/.claude/settings.json",
+        "~/.codex/hooks.json",
+        "~/.gemini/settings.json",
+        "~/.copilot/hooks/timekeeper.json",
+    ];
+    for (host, file) in AGENTS.into_iter().zip(files) {
+        let mut events: Vec<_> = Host::named(host).unwrap().adapter().unwrap().events.iter().map(|it| it.0).collect();
+        events.sort();
         let paragraphs = installed.paragraphs(&[host, "--enforce"]);
         let server = launched(registered(host, &paragraphs[1]));
         let folder = Path::new(&server[2]);
@@ -159,7 +165,7 @@ fn enforce_gives_the_server_and_every_hook_one_folder_and_writes_nothing() {
         let (names, commands): (Vec<_>, Vec<_>) = hooks(&paragraphs[3]).into_iter().unzip();
         assert_eq!(names, events);
         for command in commands {
-            assert_eq!(shell_words(&command), [&installed.binary, "hook", "--host", host, "--state-dir", &server[2]]);
+            assert_eq!(hook_words(&command), [&installed.binary, "hook", "--host", host, "--state-dir", &server[2]]);
         }
     }
     assert_eq!(fs::read_dir(&installed.home).unwrap().count(), 1);
@@ -178,7 +184,7 @@ fn an_awkward_path_stays_one_path_and_shows_a_host_no_variable() {
         for host in AGENTS {
             for (_, command) in hooks(&installed.paragraphs(&[host, "--enforce", "--state-dir", name])[3]) {
                 assert!(!holds_variable(&command), "{host}: {command}");
-                assert_eq!(shell_words(&command), [&installed.binary, "hook", "--host", host, "--state-dir", &folder]);
+                assert_eq!(hook_words(&command), [&installed.binary, "hook", "--host", host, "--state-dir", &folder]);
             }
         }
     }

@@ -4,7 +4,11 @@ use std::{env, path::Path};
 
 use clap::Args;
 
-use super::{Result, host_parser, install::say, zone::LocalZone};
+use super::{
+    Result, host_parser,
+    install::{role, say},
+    zone::LocalZone,
+};
 use crate::{
     hosts::Host,
     install::{self, Diagnosis, Fix, binary},
@@ -25,7 +29,7 @@ pub fn run(Flags { hosts: named }: Flags) -> Result {
 
     let (mut problems, mut servers) = (0, 0);
     for host in install::choose(&named) {
-        let mut diagnosis = Diagnosis::of(host);
+        let mut diagnosis = Diagnosis::of(host, role);
         say(host.name)?;
         match (diagnosis.has_server || !diagnosis.problems.is_empty(), named.is_empty()) {
             (true, _) => {}
@@ -33,6 +37,7 @@ pub fn run(Flags { hosts: named }: Flags) -> Result {
             (false, false) => diagnosis.problems.push(("the server is not installed".into(), Fix::Install)),
         }
         diagnosis.facts.iter().try_for_each(|fact| say(&format!("  ok: {fact}")))?;
+        diagnosis.unchecked.iter().try_for_each(|entry| say(&format!("  not checked: {entry}")))?;
         let install = install_command(&[&[host.name], &diagnosis.install_flags[..]].concat())?;
         for (problem, fix) in &diagnosis.problems {
             say(&format!("  PROBLEM: {problem}"))?;

@@ -1,18 +1,19 @@
 //! `install`: puts the server and its hooks into hosts' settings.
 
-use std::{env, path::Path};
+use std::env;
 
-use clap::Args;
+use clap::{Args, Parser};
 
 use super::{
-    Result, host_parser,
+    Arguments, Command, Result, host_parser,
     output::{print, warn},
     state::State,
 };
 use crate::{
     hosts::{Host, folders::shown},
-    install::{self, Change, Error, InstallOptions, Plan, binary, entry::word, setup},
+    install::{self, Change, Error, InstallOptions, Plan, Role, binary, entry::word, setup},
     text::printable,
+    tools::Toolbox,
 };
 
 #[derive(Args)]
@@ -32,7 +33,7 @@ pub struct Targets {
     /// By default, each host whose settings folder exists
     #[arg(value_name = "HOST", value_parser = host_parser(|_| true))]
     pub hosts: Vec<&'static Host>,
-    /// Show each change as a diff, and write nothing
+    /// Show each change to our entries as a diff, and write nothing
     #[arg(long)]
     pub dry_run: bool,
 }
@@ -47,7 +48,6 @@ pub fn run(Flags { targets, no_hooks, no_clock }: Flags, state: &State) -> Resul
         binary: if binary::is_in_cache(&running) { binary::copy_path() } else { running.clone() },
         state_folder: state.folder()?,
         folder_is_chosen: state.state_dir.is_some(),
-        persist: state.is_asked_for(),
         hooks: !no_hooks,
         clock: !no_clock,
     };
@@ -64,15 +64,33 @@ pub fn run(Flags { targets, no_hooks, no_clock }: Flags, state: &State) -> Resul
     }
     for host in hosts {
         if !install::writes_to(host) {
-            let folder = options.persist.then_some(&*options.state_folder);
-            print(&format!("{}\n{}", host.name, setup::instructions(host, &options.binary, folder, false)?))?;
+            print(&format!(
+                "{}\n{}",
+                host.name,
+                setup::instructions(host, &options.binary, Some(&options.state_folder), false)?
+            ))?;
         } else if let Some(Plan { state_folder: Some(folder), .. }) =
-            progress.apply(host, Plan::install(host, &options))?
+            progress.apply(host, Plan::install(host, &options, role))?
         {
-            say(&format!("  Timers are kept in {}", shown(&folder)))?;
+            say(&format!("  Timers are kept in {folder}"))?;
         }
     }
     progress.finish()
+}
+
+/// Whether these arguments would start the server or the hook.
+pub fn role(arguments: &[String]) -> Option<Role> {
+    let words = ["timekeeper-mcp"].into_iter().chain(arguments.iter().map(String::as_str));
+    let parsed = Arguments::try_parse_from(words).ok().filter(|parsed| !parsed.version)?;
+    match parsed.command {
+        None => {
+            let tools =
+                Toolbox { offered: parsed.serve.tools.unwrap_or_default(), ..Toolbox::default() }.declarations();
+            Some(Role::Server { has_timers: tools.iter().any(|tool| tool.name == "start_timer") })
+        }
+        Some(Command::Hook(_)) if !parsed.serve.has_any() => Some(Role::Hook),
+        Some(_) => None,
+    }
 }
 
 /// One line, in which nothing from a settings file can steer the terminal.
@@ -80,7 +98,7 @@ pub fn say(line: &str) -> Result {
     print(&(line.split('\t').map(|part| printable(part).collect()).collect::<Vec<String>>().join("\t") + "\n"))
 }
 
-/// Carries out one host's plan after another, and reports on them.
+/// Applies one host's plan after another, and reports on them.
 pub struct Progress {
     dry_run: bool,
     has_changes: bool,
@@ -95,6 +113,7 @@ impl Progress {
 
     /// `None` if the host failed, which does not stop the others.
     pub fn apply(&mut self, host: &Host, plan: Result<Plan, Error>) -> Result<Option<Plan>> {
+        let old_drafts = if self.dry_run { vec![] } else { install::remove_old_drafts(host) };
         let plan = match plan.and_then(|plan| if self.dry_run { Ok(plan) } else { plan.apply().map(|()| plan) }) {
             Ok(plan) => plan,
             Err(error) => {
@@ -108,23 +127,21 @@ impl Progress {
         if plan.changes.is_empty() {
             say("  Nothing to change")?;
         }
-        plan.changes.iter().try_for_each(|change| self.show(change))?;
+        if self.dry_run {
+            plan.diffs.iter().flat_map(|diff| diff.lines()).try_for_each(say)?;
+        } else {
+            plan.changes.iter().try_for_each(|change| say(&format!("  {} {}", verb(change), shown(&change.path))))?;
+        }
+        let (replaced, removed) =
+            if self.dry_run { ("Would replace", "Would remove") } else { ("Replaced", "Removed") };
+        plan.replaced.iter().try_for_each(|entry| say(&format!("  {replaced} {entry}")))?;
+        plan.removed.iter().try_for_each(|entry| say(&format!("  {removed} {entry}")))?;
+        for draft in old_drafts {
+            say(&format!("  Deleted {}, which an interrupted run left behind", shown(&draft)))?;
+        }
         plan.notes.iter().try_for_each(|note| say(&format!("  {note}")))?;
         self.steps.extend(plan.steps.iter().map(|step| format!("  {}: {step}", host.name)));
         Ok(Some(plan))
-    }
-
-    fn show(&self, change: &Change) -> Result {
-        let name = |text: &Option<String>| shown(text.as_ref().map_or(Path::new("/dev/null"), |_| &change.path));
-        match (&change.before, &change.after) {
-            (before, after) if self.dry_run => {
-                let header = [format!("--- {}", name(before)), format!("+++ {}", name(after))];
-                header.iter().map(String::as_str).chain(change.diff().lines()).try_for_each(say)
-            }
-            (None, _) => say(&format!("  Wrote {}", shown(&change.path))),
-            (_, None) => say(&format!("  Deleted {}", shown(&change.path))),
-            _ => say(&format!("  Edited {}", shown(&change.path))),
-        }
     }
 
     pub fn finish(self) -> Result {
@@ -138,5 +155,13 @@ impl Progress {
             self.steps.iter().try_for_each(|step| say(step))?;
         }
         if self.failed.is_empty() { Ok(()) } else { Err(format!("not done for {}", self.failed.join(", ")).into()) }
+    }
+}
+
+fn verb(change: &Change) -> &'static str {
+    match (&change.before, &change.after) {
+        (None, _) => "Wrote",
+        (_, None) => "Deleted",
+        _ => "Edited",
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Result,
-    install::{Progress, Targets, say},
+    install::{Progress, Targets, role, say},
     state::State,
 };
 use crate::{
@@ -22,20 +22,21 @@ pub fn run(Targets { hosts, dry_run }: Targets, state: &State) -> Result {
         if !install::writes_to(host) {
             say(host.name)?;
             say(&format!("  Take what you pasted out of {}", shown(&(host.files)().servers[0].file.path)))?;
-        } else if let Some(plan) = progress.apply(host, Plan::uninstall(host))? {
+        } else if let Some(plan) = progress.apply(host, Plan::uninstall(host, role))? {
             done.push(host.name);
             folders.extend(plan.state_folder);
         }
     }
-    if binary::copy_is_unused(&done) {
-        let copy = shown(&binary::copy_path());
-        say(&match (!dry_run).then(binary::remove_copy) {
+    if binary::copy_path().exists() {
+        let (copy, is_needed) = (shown(&binary::copy_path()), binary::copy_is_needed(&done, role));
+        say(&match (!dry_run && !is_needed).then(binary::remove_copy) {
+            None if is_needed => format!("Left {copy}, which other settings may still use"),
             None => format!("Would delete {copy}"),
             Some(Ok(())) => format!("Deleted {copy}"),
             Some(Err(error)) => format!("Delete the copy of this program yourself, once it no longer runs: {error}"),
         })?;
     }
-    folders.extend(state.folder().ok().filter(|folder| folder.is_dir()));
-    folders.iter().try_for_each(|folder| say(&format!("Any stored timers stay in {}", shown(folder))))?;
+    folders.extend(state.folder().ok().filter(|folder| folder.is_dir()).map(|folder| shown(&folder)));
+    folders.iter().try_for_each(|folder| say(&format!("Any stored timers stay in {folder}")))?;
     progress.finish()
 }

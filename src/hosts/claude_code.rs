@@ -7,9 +7,10 @@ use super::{
     adapter::{Adapter, Answer, EventKind::*},
     command::{Arguments, Command},
     folders,
-    settings::{ByHand, Entry, File, Files, Hooks, Layout, Own, Rewrites, Server, Switch, Table},
+    settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, OwnFile, Rewrites, Server, Switch, Table},
     wire::{ClaudeReader, ClaudeReply, prompt},
 };
+use crate::platform::installing::PerSystem;
 
 pub const HOST: Host = Host {
     name: "claude-code",
@@ -43,21 +44,66 @@ fn files() -> Files {
         let description = "Timers and right answers about time, from timekeeper-mcp";
         format!("{:#}\n", json!({"name": "timekeeper", "description": description}))
     };
+    let project = [".claude/settings.json", ".claude/settings.local.json"].map(|path| File::jsonc(path.into()));
+    let switches = [&settings].into_iter().chain(&project).map(|file| Switch { file: file.clone(), needed_change });
+    let policies = managed_settings().into_iter().map(|file| Switch { file, needed_change: needed_change_of_policy });
     Files {
         replaced_servers: vec![Table::new(state.clone(), &["mcpServers"])],
-        project: vec![
+        hooks: vec![File::json(plugin.join("hooks").join("hooks.json")), settings.clone()],
+        shared_hooks: [&project[..], &managed_settings()].concat(),
+        shared_servers: vec![
             (state, &["projects", "*", "mcpServers"]),
             (File::jsonc(".mcp.json".into()), &["mcpServers"]),
-            (File::jsonc(".claude/settings.json".into()), &["mcpServers"]),
-            (File::jsonc(".claude/settings.local.json".into()), &["mcpServers"]),
         ],
-        hooks: vec![File::json(plugin.join("hooks").join("hooks.json")), settings.clone()],
-        own: vec![Own { path: plugin.join(".claude-plugin").join("plugin.json"), text: manifest }],
-        switches: vec![
-            Switch { file: settings.clone(), key: &["disableAllHooks"], off: true },
-            Switch { file: settings, key: &["enabledPlugins", "timekeeper@skills-dir"], off: false },
-        ],
+        own: vec![OwnFile {
+            path: plugin.join(".claude-plugin").join("plugin.json"),
+            text: manifest,
+            marker: "from timekeeper-mcp\"",
+        }],
+        switches: switches.chain(policies).collect(),
         ..Files::new(folder, Table { scope: "plugin_timekeeper_", ..servers })
+    }
+}
+
+/// An administrator's settings, as far as they are in files.
+fn managed_settings() -> Vec<File> {
+    let (linux, macos) = ("/etc/claude-code", "/Library/Application Support/ClaudeCode");
+    let folder = std::path::Path::new(PerSystem { linux, macos, windows: r"C:\Program Files\ClaudeCode" }.current());
+    let others = folders::json_files(&folder.join("managed-settings.d"));
+    [folder.join("managed-settings.json")].into_iter().chain(others).map(File::jsonc).collect()
+}
+
+fn is_in_plugin(hook: &HookEntry) -> bool {
+    hook.file.path.ends_with("hooks/hooks.json")
+}
+
+fn needed_change(settings: &Value, hook: &HookEntry) -> Option<&'static str> {
+    if settings["disableAllHooks"] == true {
+        return Some("set disableAllHooks to false");
+    }
+    let is_disabled = is_in_plugin(hook) && settings["enabledPlugins"]["timekeeper@skills-dir"] == false;
+    is_disabled.then_some("set enabledPlugins.timekeeper@skills-dir to true")
+}
+
+/// These keys count only in managed settings.
+fn needed_change_of_policy(policy: &Value, hook: &HookEntry) -> Option<&'static str> {
+    let lists_skills_folder = |key: &str| Some(policy[key].as_array()?.iter().any(|it| it["source"] == "skills-dir"));
+    let (in_plugin, locked) = (is_in_plugin(hook), "strictPluginOnlyCustomization");
+    // A lock on any kind of customization also keeps out a plugin in `skills`.
+    let locks_it = |kinds: &Vec<Value>| kinds.iter().any(|kind| in_plugin || kind == "hooks");
+    let is_locked = policy[locked] == true || policy[locked].as_array().is_some_and(locks_it);
+    if managed_settings().contains(&hook.file) {
+        needed_change(policy, hook)
+    } else if policy["allowManagedHooksOnly"] == true {
+        Some("have your administrator set allowManagedHooksOnly to false")
+    } else if is_locked {
+        Some("have your administrator lift strictPluginOnlyCustomization")
+    } else if in_plugin && lists_skills_folder("strictKnownMarketplaces") == Some(false) {
+        Some(r#"have your administrator add {"source": "skills-dir"} to strictKnownMarketplaces"#)
+    } else if in_plugin && lists_skills_folder("blockedMarketplaces") == Some(true) {
+        Some("have your administrator take skills-dir out of blockedMarketplaces")
+    } else {
+        needed_change(policy, hook)
     }
 }
 

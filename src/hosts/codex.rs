@@ -1,15 +1,16 @@
 //! Codex.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     Host,
     adapter::{Adapter, Answer, EventKind::*},
     command::{Arguments, Command},
     folders,
-    settings::{ByHand, Entry, File, Files, Hooks, Layout, Rewrites, Server, Switch, Table},
+    settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table, Trust},
     wire::{ClaudeReader, ClaudeReply, prompt},
 };
+use crate::platform::installing::PerSystem;
 
 pub const HOST: Host = Host {
     name: "codex",
@@ -35,16 +36,71 @@ pub const HOST: Host = Host {
 fn files() -> Files {
     let folder = folders::variable("CODEX_HOME").unwrap_or_else(|| folders::home().join(".codex"));
     let config = File::toml(folder.join("config.toml"));
+    let in_project = |name: &str| folders::project().iter().map(|it| it.join(".codex").join(name)).collect::<Vec<_>>();
+    let project: Vec<_> = in_project("config.toml").into_iter().map(File::toml).collect();
+    let system = PerSystem { linux: "/etc/codex", macos: "/etc/codex", windows: r"C:\ProgramData\OpenAI\Codex" };
+    let requirements = File::toml(std::path::Path::new(system.current()).join("requirements.toml"));
+    let switches = [&config].into_iter().chain(&project).map(|file| Switch { file: file.clone(), needed_change });
+    let policy = Switch { file: requirements, needed_change: needed_change_of_policy };
+    let instruction = "Start codex and trust the new hooks when it asks. Until then, `codex exec` skips them silently.";
     Files {
         hooks: vec![File::json(folder.join("hooks.json")), config.clone()],
-        project: vec![
-            (File::toml(".codex/config.toml".into()), &["mcp_servers"]),
-            (File::jsonc(".codex/hooks.json".into()), &["mcp_servers"]),
-        ],
-        switches: vec![Switch { file: config.clone(), key: &["features", "hooks"], off: false }],
-        trust: Some(config.clone()),
-        ..Files::new(folder, Table::new(config, &["mcp_servers"]))
+        // It warns at each start if both files have hooks.
+        wants_one_hooks_file: true,
+        shared_hooks: in_project("hooks.json").into_iter().map(File::jsonc).chain(project.clone()).collect(),
+        shared_servers: project.iter().map(|file| (file.clone(), &["mcp_servers"][..])).collect(),
+        switches: switches.chain([policy]).collect(),
+        trust: Some(Trust { file: config.clone(), is_trusted, instruction }),
+        ..Files::new(folder, Table::new(config.clone(), &["mcp_servers"]))
     }
+}
+
+/// `codex_hooks` is the older name of `hooks`, which wins if both are there.
+fn needed_change(config: &Value, _: &HookEntry) -> Option<&'static str> {
+    match (config["features"]["hooks"].as_bool(), config["features"]["codex_hooks"].as_bool()) {
+        (Some(false), _) => Some("set features.hooks to true"),
+        (None, Some(false)) => Some("set features.codex_hooks to true"),
+        _ => None,
+    }
+}
+
+fn needed_change_of_policy(requirements: &Value, hook: &HookEntry) -> Option<&'static str> {
+    let managed_only = "have your administrator set allow_managed_hooks_only to false";
+    (requirements["allow_managed_hooks_only"] == true).then_some(managed_only).or(needed_change(requirements, hook))
+}
+
+/// A review is recorded under a key such as `/home/me/.codex/hooks.json:pre_tool_use:0:1`.
+fn is_trusted(config: &Value, hook: &HookEntry) -> bool {
+    let event = snake_case(&hook.event);
+    let indices: Vec<&str> = hook.position.iter().step_by(2).map(String::as_str).collect();
+    let place = format!(":{event}:{}", indices.join(":"));
+    let is_its_key =
+        |key: &str| key.strip_suffix(&place).is_some_and(|it| folders::is_same(it.as_ref(), &hook.file.path));
+    let mut reviews = config["hooks"]["state"].as_object().into_iter().flatten().filter(|(key, _)| is_its_key(key));
+    reviews.any(|(_, review)| review["trusted_hash"] == fingerprint(&event, hook) && review["enabled"] != false)
+}
+
+fn snake_case(name: &str) -> String {
+    let gap =
+        |(index, c): (usize, char)| (index > 0 && c.is_uppercase()).then_some('_').into_iter().chain(c.to_lowercase());
+    name.chars().enumerate().flat_map(gap).collect()
+}
+
+/// Codex hashes the hook, with its defaults filled in, as compact JSON with sorted keys.
+fn fingerprint(event: &str, hook: &HookEntry) -> String {
+    let mut handler = json!({"async": false, "timeout": if event == "session_end" { 1 } else { 600 }});
+    for key in ["type", "command", "async", "timeout", "statusMessage"] {
+        if let Some(value) = hook.value.get(key) {
+            handler[key] = value.clone();
+        }
+    }
+    let mut identity = json!({"event_name": event, "hooks": [handler]});
+    if let Some(matcher) = hook.matcher.as_ref().filter(|_| !["user_prompt_submit", "stop"].contains(&event)) {
+        identity["matcher"] = json!(matcher);
+    }
+    identity.sort_all_objects();
+    let digest = hmac_sha256::Hash::hash(identity.to_string().as_bytes());
+    format!("sha256:{}", digest.map(|byte| format!("{byte:02x}")).concat())
 }
 
 static ADAPTER: Adapter = Adapter {

@@ -1,7 +1,5 @@
 //! GitHub Copilot CLI.
 
-use std::fs;
-
 use serde_json::Value;
 
 use super::{
@@ -9,7 +7,7 @@ use super::{
     adapter::{Adapter, Answer, EventKind::*},
     command::Command,
     folders,
-    settings::{ByHand, Entry, File, Files, Hooks, Layout, Rewrites, Server, Switch, Table},
+    settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
     wire::{ClaudeReader, ClaudeReply, prompt},
 };
 
@@ -36,18 +34,29 @@ pub const HOST: Host = Host {
 fn files() -> Files {
     let folder = folders::variable("COPILOT_HOME").unwrap_or_else(|| folders::home().join(".copilot"));
     let (own, settings) = (folder.join("hooks").join("timekeeper.json"), File::jsonc(folder.join("settings.json")));
-    let mut others: Vec<_> =
-        fs::read_dir(folder.join("hooks")).into_iter().flatten().flatten().map(|it| it.path()).collect();
-    others.retain(|path| *path != own && path.extension().is_some_and(|it| it == "json"));
-    others.sort();
+    let others = folders::json_files(&folder.join("hooks")).into_iter().filter(|path| *path != own);
+    let others: Vec<_> = others.map(File::jsonc).collect();
     let own = File { blank: "{\n  \"version\": 1\n}\n", ..File::json(own) };
     let servers = Table::new(File::jsonc(folder.join("mcp-config.json")), &["mcpServers"]);
+    let github = folders::project().pop().unwrap_or_default().join(".github");
+    let project = ["settings.json", "settings.local.json"].map(|name| File::jsonc(github.join("copilot").join(name)));
+    let switches = [&settings].into_iter().chain(&project).map(|file| Switch { file: file.clone(), needed_change });
     Files {
-        hooks: [own, settings.clone()].into_iter().chain(others.into_iter().map(File::jsonc)).collect(),
-        project: vec![(File::jsonc(".mcp.json".into()), &["mcpServers"])],
-        switches: vec![Switch { file: settings, key: &["disableAllHooks"], off: true }],
+        switches: switches.chain([Switch { file: own.clone(), needed_change: needed_change_of_own_file }]).collect(),
+        hooks: [own, settings].into_iter().chain(others).collect(),
+        shared_hooks: folders::json_files(&github.join("hooks")).into_iter().map(File::jsonc).chain(project).collect(),
+        shared_servers: vec![(File::jsonc(".mcp.json".into()), &["mcpServers"])],
         ..Files::new(folder, servers)
     }
+}
+
+fn needed_change(settings: &Value, _: &HookEntry) -> Option<&'static str> {
+    (settings["disableAllHooks"] == true).then_some("set disableAllHooks to false")
+}
+
+/// In a file of hooks, that setting covers only that file.
+fn needed_change_of_own_file(content: &Value, hook: &HookEntry) -> Option<&'static str> {
+    needed_change(content, hook).filter(|_| hook.file.path.ends_with("timekeeper.json"))
 }
 
 static ADAPTER: Adapter = Adapter {

@@ -1,7 +1,7 @@
 //! The folders that hosts keep their settings under.
 
 use std::{
-    env,
+    env, fs,
     path::{self, Path, PathBuf},
 };
 
@@ -36,6 +36,26 @@ pub(super) fn xdg_config() -> PathBuf {
 pub(super) fn applications() -> PathBuf {
     let windows = variable("APPDATA").unwrap_or_else(|| home().join(r"AppData\Roaming"));
     PerSystem { linux: xdg_config(), macos: home().join("Library/Application Support"), windows }.current()
+}
+
+/// The working directory and its parents up to the root of its Git repository, as relative paths.
+pub(super) fn project() -> Vec<PathBuf> {
+    let directory = env::current_dir().unwrap_or_default();
+    let depth = directory.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    (0..=depth).map(|levels| std::iter::repeat_n("..", levels).collect()).collect()
+}
+
+/// In the order of their names.
+pub(super) fn json_files(folder: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    files.retain(|path| path.extension().is_some_and(|it| it == "json"));
+    files.sort();
+    files
+}
+
+/// Whether two paths lead to one file or folder.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    one == other || fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
 }
 
 /// A path for a reader.

@@ -7,9 +7,10 @@ use super::{
     adapter::{Adapter, Answer, EventKind::*},
     command::Command,
     folders,
-    settings::{ByHand, Entry, File, Files, Hooks, Layout, Own, Rewrites, Server, Switch, Table},
+    settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, OwnFile, Rewrites, Server, Switch, Table},
     wire::{ClaudeReader, ClaudeReply, prompt},
 };
+use crate::platform::installing::PerSystem;
 
 pub const HOST: Host = Host {
     name: "gemini",
@@ -42,14 +43,52 @@ fn files() -> Files {
         (folder.join("extensions").join("timekeeper"), File::jsonc(folder.join("settings.json")));
     let blank = "{\n  \"name\": \"timekeeper\",\n  \"version\": \"1.0.0\"\n}\n";
     let manifest = File { blank, ..File::json(extension.join("gemini-extension.json")) };
+    let project = File::jsonc(".gemini/settings.json".into());
+    let system = PerSystem {
+        linux: "/etc/gemini-cli/settings.json",
+        macos: "/Library/Application Support/GeminiCli/settings.json",
+        windows: r"C:\ProgramData\gemini-cli\settings.json",
+    };
+    let system = File::jsonc(folders::variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or(system.current().into()));
+    let mut switches =
+        Vec::from([&settings, &project, &system].map(|file| Switch { file: file.clone(), needed_change }));
+    let enablement = File::jsonc(folder.join("extensions").join("extension-enablement.json"));
+    switches.push(Switch { file: enablement, needed_change: needed_change_of_enablement });
     Files {
         replaced_servers: vec![Table::new(settings.clone(), &["mcpServers"])],
-        hooks: vec![File::json(extension.join("hooks").join("hooks.json")), settings.clone()],
-        project: vec![(File::jsonc(".gemini/settings.json".into()), &["mcpServers"])],
-        own: vec![Own { path: folder.join("policies").join("timekeeper.toml"), text: policy }],
-        switches: vec![Switch { file: settings, key: &["hooksConfig", "enabled"], off: false }],
+        hooks: vec![File::json(extension.join("hooks").join("hooks.json")), settings],
+        shared_hooks: vec![project.clone(), system],
+        shared_servers: vec![(project, &["mcpServers"])],
+        own: vec![OwnFile {
+            path: folder.join("policies").join("timekeeper.toml"),
+            text: policy,
+            marker: "# timekeeper-mcp install writes this file",
+        }],
+        switches,
         ..Files::new(folder, Table::new(manifest, &["mcpServers"]))
     }
+}
+
+/// A hook that has no name is disabled by its command.
+fn needed_change(settings: &Value, hook: &HookEntry) -> Option<&'static str> {
+    let (config, name) = (&settings["hooksConfig"], hook.value.get("name").unwrap_or(&hook.value["command"]));
+    if config["enabled"] == false {
+        return Some("set hooksConfig.enabled to true");
+    }
+    config["disabled"].as_array()?.contains(name).then_some("take the timekeeper-mcp hook out of hooksConfig.disabled")
+}
+
+/// A rule such as `!/home/me/*` disables the extension in a folder and below it. The last rule that matches wins.
+fn needed_change_of_enablement(enablement: &Value, hook: &HookEntry) -> Option<&'static str> {
+    let directory = std::env::current_dir().ok()?.to_string_lossy().replace('\\', "/");
+    let directory = format!("/{}/", directory.trim_matches('/')).replace("//", "/");
+    let matches = |rule: &&str| {
+        let folder = rule.trim_start_matches('!');
+        folder.strip_suffix('*').map_or(directory == folder, |parent| directory.starts_with(parent))
+    };
+    let rule = enablement["timekeeper"]["overrides"].as_array()?.iter().filter_map(Value::as_str).rfind(matches)?;
+    let is_disabled = rule.starts_with('!') && hook.file.path.ends_with("hooks/hooks.json");
+    is_disabled.then_some("run `gemini extensions enable timekeeper`, to undo the rule")
 }
 
 fn policy(server: &str, tools: &[String]) -> String {

@@ -3,6 +3,8 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use super::{adapter::Adapter, command::Command};
 
 pub struct Server {
@@ -45,9 +47,9 @@ pub struct Hooks {
     pub layout: Layout,
     /// What the host puts before a tool's name, given its server's.
     pub tool_prefix: fn(&str) -> String,
-    /// Whether it is the hook that lets our tools run unasked.
+    /// Whether our tools run unasked only if the hook approves them.
     pub approves_tools: bool,
-    /// Hooks always do.
+    /// Whether a server gets the user's variables. A hook always does.
     pub servers_inherit_environment: bool,
     pub adapter: &'static Adapter,
     pub command: Option<Command>,
@@ -70,13 +72,15 @@ pub struct Files {
     pub replaced_servers: Vec<Table>,
     /// Our hooks go in the first, and are taken out of the others.
     pub hooks: Vec<File>,
-    /// Those of the project in the working directory, with the key of their servers, in which `*` stands for any
-    /// member. They may be shared with other people, so they are only read.
-    pub project: Vec<(File, &'static [&'static str])>,
-    pub own: Vec<Own>,
+    /// The host wants all hooks in one file, so ours go in the one that has the user's.
+    pub wants_one_hooks_file: bool,
+    /// A project's or an administrator's hooks. Other people share these files, so they are never edited.
+    pub shared_hooks: Vec<File>,
+    /// The same for servers, each file with the key of its servers. In a key, `*` stands for any member.
+    pub shared_servers: Vec<(File, &'static [&'static str])>,
+    pub own: Vec<OwnFile>,
     pub switches: Vec<Switch>,
-    /// Where the host notes the hooks that the user trusts, if it runs no others.
-    pub trust: Option<File>,
+    pub trust: Option<Trust>,
 }
 
 impl Files {
@@ -86,7 +90,9 @@ impl Files {
             servers: vec![servers],
             replaced_servers: vec![],
             hooks: vec![],
-            project: vec![],
+            wants_one_hooks_file: false,
+            shared_hooks: vec![],
+            shared_servers: vec![],
             own: vec![],
             switches: vec![],
             trust: None,
@@ -125,7 +131,7 @@ impl File {
     }
 }
 
-/// Servers by name.
+/// The place in a file where servers are listed by name.
 #[derive(Clone, PartialEq)]
 pub struct Table {
     pub file: File,
@@ -140,16 +146,50 @@ impl Table {
     }
 }
 
-/// A file that is wholly ours. Its text names timekeeper-mcp, which tells it from another's in that place.
-pub struct Own {
+/// A file that `install` writes whole.
+pub struct OwnFile {
     pub path: PathBuf,
     /// Given the names of the server and its tools.
     pub text: fn(&str, &[String]) -> String,
+    /// Words that the text has in every release. A file without them is someone else's.
+    pub marker: &'static str,
 }
 
-/// A setting that keeps our hooks from running when it has the value `off`.
+/// A hook in a host's settings, ours or not.
+#[derive(Clone)]
+pub struct HookEntry {
+    pub file: File,
+    pub event: String,
+    /// The way down from the event: to its group and then to it, or straight to it.
+    pub position: Vec<String>,
+    pub value: Value,
+    pub matcher: Option<String>,
+}
+
+impl HookEntry {
+    /// Whether it fires for only some of its event's tools or causes.
+    pub fn is_limited(&self) -> bool {
+        self.matcher.as_deref().is_some_and(|it| !["", "*", ".*"].contains(&it))
+    }
+
+    pub fn path(&self) -> Vec<&str> {
+        ["hooks", &self.event].into_iter().chain(self.position.iter().map(String::as_str)).collect()
+    }
+}
+
+/// A file whose settings can keep a hook from running.
 pub struct Switch {
     pub file: File,
-    pub key: &'static [&'static str],
-    pub off: bool,
+    /// Given the file's content: what to change in it so that the hook runs. `None` if it does run.
+    pub needed_change: fn(&Value, &HookEntry) -> Option<&'static str>,
+}
+
+/// For a host that runs only the hooks that the user has reviewed. It knows a hook by its content and its position.
+pub struct Trust {
+    /// Where the host records the reviews.
+    pub file: File,
+    /// Given that file's content.
+    pub is_trusted: fn(&Value, &HookEntry) -> bool,
+    /// Tells the user how to trust new hooks.
+    pub instruction: &'static str,
 }

@@ -7,7 +7,7 @@ use std::{
 
 use uuid::Uuid;
 
-use super::{Error, PROGRAM, Result, settings::Settings};
+use super::{Error, PROGRAM, Parser, Result, refuse_sudo, settings::Settings};
 use crate::{
     hosts::{HOSTS, folders},
     platform::{
@@ -45,11 +45,12 @@ pub fn is_copied(binary: &Path) -> bool {
 /// Hosts may be running the old copy. Windows lets such a file be moved, but not replaced or deleted.
 pub fn copy(binary: &Path) -> Result {
     let place = copy_path();
+    refuse_sudo(&place)?;
     let aside = || place.with_file_name(format!(".{PROGRAM}-{}", Uuid::new_v4()));
     let replace = || -> io::Result<()> {
         let (folder, draft) = (place.parent().unwrap_or(&place), aside());
         fs::create_dir_all(folder)?;
-        sweep(folder);
+        remove_old_copies(folder);
         fs::copy(binary, &draft)?;
         fs::rename(&draft, &place).or_else(|_| fs::rename(&place, aside()).and_then(|()| fs::rename(&draft, &place)))
     };
@@ -57,28 +58,29 @@ pub fn copy(binary: &Path) -> Result {
 }
 
 /// Deletes what earlier copies left behind, as far as it can.
-fn sweep(folder: &Path) {
+fn remove_old_copies(folder: &Path) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let strays = entries.filter(|it| it.file_name().to_string_lossy().starts_with(&format!(".{PROGRAM}-")));
-    strays.for_each(|it| _ = fs::remove_file(it.path()));
+    let old = entries.filter(|it| it.file_name().to_string_lossy().starts_with(&format!(".{PROGRAM}-")));
+    old.for_each(|it| _ = fs::remove_file(it.path()));
 }
 
-/// Whether there is a copy that no host but the `leaving` ones may be using.
-pub fn copy_is_unused(leaving: &[&str]) -> bool {
-    let place = copy_path();
-    let uses_it = |settings: Settings| {
+/// Whether an entry may still run the copy, once ours have left the hosts named in `leaving`.
+pub fn copy_is_needed(leaving: &[&str], parser: Parser) -> bool {
+    let copy = copy_path();
+    let needs_it = |settings: Settings| {
         let (servers, hooks) = (settings.our_servers(), settings.our_hooks());
         let mut launches = servers.iter().map(|it| &it.1).chain(hooks.iter().map(|it| &it.1));
-        launches.any(|it| Path::new(&it.program) == place && (it.is_embedded || !leaving.contains(&settings.host.name)))
+        let runs_it = launches.any(|it| Path::new(&it.program) == copy) && !leaving.contains(&settings.host.name);
+        runs_it || !settings.near_misses().is_empty()
     };
-    place.exists() && !HOSTS.iter().any(|host| Settings::of(host).map_or(true, uses_it))
+    HOSTS.iter().any(|host| Settings::open(host, parser).map_or(true, needs_it))
 }
 
 pub fn remove_copy() -> Result {
     let place = copy_path();
     fs::remove_file(&place).map_err(|error| Error::about(&place, error))?;
     if let Some(folder) = place.parent() {
-        sweep(folder);
+        remove_old_copies(folder);
         _ = fs::remove_dir(folder);
     }
     Ok(())

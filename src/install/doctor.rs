@@ -1,30 +1,35 @@
 //! Checks what a host is really set up to do.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
 
 use super::{
-    entry::TRUST_STEP,
-    launch::Launch,
-    own_text, probe,
+    launch::{Launch, StateFolder},
+    obstacles::is_trusted,
+    own_text,
+    ownership::Parser,
+    probe,
     receipt::Receipt,
-    settings::{Hook, ServerEntry, Settings},
+    settings::{ServerEntry, Settings},
 };
-use crate::hosts::{Host, folders::shown, settings::Hooks};
+use crate::hosts::{
+    Host,
+    folders::{is_same, shown},
+    settings::{HookEntry, Hooks},
+};
 
 #[derive(Default)]
 pub struct Diagnosis {
     pub has_server: bool,
     /// What is in order.
     pub facts: Vec<String>,
+    /// What could not be checked, and why.
+    pub unchecked: Vec<String>,
     pub problems: Vec<(String, Fix)>,
     /// The flags with which `install` keeps the user's earlier choices.
     pub install_flags: Vec<&'static str>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Fix {
     Install,
     InstallWithAnotherFolder,
@@ -33,9 +38,9 @@ pub enum Fix {
 
 impl Diagnosis {
     /// A host in which nothing of ours is set up has no problem.
-    pub fn of(host: &'static Host) -> Diagnosis {
+    pub fn of(host: &'static Host, parser: Parser) -> Diagnosis {
         let mut diagnosis = Diagnosis::default();
-        match Settings::of(host).and_then(|settings| Ok((Receipt::read(&settings.files)?, settings))) {
+        match Settings::open(host, parser).and_then(|settings| Ok((Receipt::read(&settings.files)?, settings))) {
             Ok((receipt, settings)) => diagnosis.examine(&settings, &receipt),
             Err(error) => diagnosis.problem(error.0, Fix::ByHand("Correct that file.".into())),
         }
@@ -50,117 +55,153 @@ impl Diagnosis {
     }
 
     fn examine(&mut self, settings: &Settings, receipt: &Receipt) {
-        let (servers, hooks) = (settings.our_servers(), settings.our_hooks());
+        let (servers, hooks, wrapped) = (settings.our_servers(), settings.our_hooks(), settings.wrapped_hooks());
+        let has_hooks = !hooks.is_empty() || !wrapped.is_empty();
+        self.unchecked.extend(settings.near_misses());
         self.has_server = !servers.is_empty();
-        match &servers[..] {
-            [] if hooks.is_empty() => return,
-            [] => self.problem("it has the hooks, but not the server".into(), Fix::Install),
-            [_] => {}
-            _ => {
-                let places =
-                    servers.iter().map(|(it, _)| format!("as '{}' in {}", it.name, shown(&it.table.file.path)));
-                self.problem(format!("the server is there more than once: {}", list(places)), Fix::Install);
-            }
+        match (self.has_server, has_hooks) {
+            (false, false) => return,
+            (false, true) => self.problem("it has the hooks, but not the server".into(), Fix::Install),
+            (true, _) => self.check_servers(settings, &servers, &hooks),
         }
-        servers.iter().for_each(|(server, launch)| self.try_server(server, launch));
-        if let Some((server, _)) = servers.iter().find(|(server, _)| server.table == settings.files.servers[0]) {
+        match &settings.host.hooks {
+            Some(wanted) if has_hooks => self.check_hooks(settings, wanted, &hooks, &wrapped),
+            Some(_) if receipt.no_hooks => self.facts.push("no hooks, as you asked".into()),
+            Some(_) => self.problem("it has no hooks, so no agent is held".into(), Fix::Install),
+            None => {}
+        }
+        if let Some((_, main)) = servers.first() {
+            self.check_folder(&settings.state_folder_of(main), &hooks);
+        }
+        if hooks.is_empty() && receipt.no_hooks {
+            self.install_flags.push("--no-hooks");
+        } else if !hooks.is_empty() && !hooks.iter().any(|(_, launch)| launch.has("--clock")) {
+            self.install_flags.push("--no-clock");
+        }
+        for obstacle in settings.obstacles() {
+            self.problem(obstacle.problem, Fix::ByHand(obstacle.fix));
+        }
+    }
+
+    fn check_servers(&mut self, settings: &Settings, servers: &[(ServerEntry, Launch)], hooks: &[(HookEntry, Launch)]) {
+        let (main, launch) = &servers[0];
+        self.start_server(main, launch, Fix::Install);
+        if main.table == settings.files.servers[0] {
             for own in &settings.files.own {
-                if fs::read_to_string(&own.path).ok() != Some(own_text(own, &server.name)) {
+                if fs::read_to_string(&own.path).ok() != Some(own_text(own, &main.name)) {
                     self.problem(format!("{} is missing or out of date", shown(&own.path)), Fix::Install);
                 }
             }
         }
+        let folder = settings.state_folder_of(launch);
+        for (_, hook) in hooks.iter().filter(|(_, hook)| hook.zone() != launch.zone()) {
+            let [server, hook] = [launch, hook].map(|it| it.zone().unwrap_or("the system's"));
+            self.problem(format!("the server's local zone is {server}, but a hook's is {hook}"), Fix::Install);
+        }
 
-        match &settings.host.hooks {
-            Some(_) if hooks.is_empty() && receipt.no_hooks => {
-                self.facts.push("no hooks, as you asked".into());
-                self.install_flags.push("--no-hooks");
+        for other @ (server, launch) in &servers[1..] {
+            if settings.is_duplicate(other, &servers[0]) {
+                let problem = format!("the server is there more than once: {} repeats it", server.describe());
+                self.problem(problem, Fix::Install);
+                continue;
             }
-            Some(_) if hooks.is_empty() => self.problem("it has no hooks, so no agent is held".into(), Fix::Install),
-            Some(wanted) => self.check_hooks(settings, wanted, &hooks),
-            None => {}
-        }
-        for (_, server) in &servers {
-            self.check_sharing(settings, server, &hooks);
-        }
-        for (what, fix) in settings.obstacles() {
-            self.problem(what, Fix::ByHand(fix));
+            // `install` leaves a second server alone.
+            self.start_server(server, launch, Fix::ByHand(format!("Correct {}.", server.describe())));
+            if launch.has_timers() && !hooks.is_empty() && !is_same_folder(&settings.state_folder_of(launch), &folder) {
+                let fix = "Give it the same --state-dir as the first server, or --tools clock.";
+                self.problem(
+                    format!("the hooks cannot see the timers of {}", server.describe()),
+                    Fix::ByHand(fix.into()),
+                );
+            }
         }
     }
 
-    fn try_server(&mut self, server: &ServerEntry, launch: &Launch) {
-        let (name, file) = (&server.name, shown(&server.table.file.path));
-        match (probe::program(launch), probe::count_tools(launch, server.entry["cwd"].as_str())) {
-            (Err(missing), _) => self.problem(missing, Fix::Install),
-            (_, Err(failure)) => {
-                self.problem(
-                    failure,
-                    Fix::ByHand(format!("Correct the server '{name}' in {file}, or uninstall and install.")),
-                );
-            }
-            (_, Ok(count)) => self.facts.push(format!("the server '{name}' in {file} lists {count} tools")),
+    fn start_server(&mut self, server: &ServerEntry, launch: &Launch, fix_if_missing: Fix) {
+        let server_name = server.describe();
+        match probe::command(launch) {
+            None => self.unchecked.push(format!("{server_name}, because its command has a variable")),
+            Some(Err(missing)) => self.problem(missing, fix_if_missing),
+            Some(Ok(command)) => match probe::count_tools(command, launch, server.value["cwd"].as_str()) {
+                Ok(count) => self.facts.push(format!("{server_name} lists {count} tools")),
+                Err(failure) => {
+                    self.problem(failure, Fix::ByHand(format!("Correct {server_name}, or uninstall and install.")));
+                }
+            },
         }
         self.facts.extend(launch.zone().map(|zone| format!("its local zone is {zone}")));
     }
 
-    fn check_hooks(&mut self, settings: &Settings, wanted: &Hooks, hooks: &[(Hook, Launch)]) {
+    fn check_hooks(
+        &mut self,
+        settings: &Settings,
+        wanted: &Hooks,
+        ours: &[(HookEntry, Launch)],
+        wrapped: &[HookEntry],
+    ) {
         let known_problems = self.problems.len();
-        let events = |is_meant: &dyn Fn(&[&Hook]) -> bool| {
-            let of = |event: &str| hooks.iter().map(|it| &it.0).filter(|it| it.event == event).collect::<Vec<_>>();
-            list(wanted.adapter.events.iter().map(|(event, _)| *event).filter(|event| is_meant(&of(event))))
+        let all: Vec<&HookEntry> = ours.iter().map(|(hook, _)| hook).chain(wrapped).collect();
+        let count = |event: &str| all.iter().filter(|it| it.event == event).count();
+        let has_wrapped = |event: &str| wrapped.iter().any(|it| it.event == event);
+        let any_of_ours = |event: &str, test: fn(&HookEntry, &Launch) -> bool| {
+            ours.iter().any(|(hook, launch)| hook.event == event && test(hook, launch))
         };
-        let files = list(hooks.iter().map(|(hook, _)| shown(&hook.file.path)));
-        for (events, fault, fix) in [
-            (events(&|it| it.is_empty()), "the hook is missing".into(), Fix::Install),
-            (events(&|it| it.len() > 1), format!("the hook is there more than once, in {files},"), Fix::Install),
-            (events(&|it| it.iter().any(|it| it.is_limited())), "a matcher limits the hook".into(), Fix::Install),
-            (
-                events(&|it| it.iter().any(|it| !settings.trusts(it))),
-                "Codex does not trust the hook".into(),
-                Fix::ByHand(TRUST_STEP.into()),
-            ),
-        ] {
+        let files = list(all.iter().map(|hook| shown(&hook.file.path)));
+        let mut check = |fault: &str, fix: Fix, is_faulty: &dyn Fn(&str) -> bool| {
+            let events = list(wanted.adapter.events.iter().map(|(event, _)| *event).filter(|event| is_faulty(event)));
             if !events.is_empty() {
                 self.problem(format!("{fault} for {events}"), fix);
             }
+        };
+
+        check("the hook is missing", Fix::Install, &|event| count(event) == 0);
+        let doubled = format!("the hook is there more than once, in {files},");
+        check(&doubled, Fix::Install, &|event| count(event) > 1 && !has_wrapped(event));
+        let unwrap =
+            format!("Take it out of your own command in {}.", list(wrapped.iter().map(|it| shown(&it.file.path))));
+        check(&doubled, Fix::ByHand(unwrap), &|event| count(event) > 1 && has_wrapped(event));
+        check("a matcher limits the hook", Fix::Install, &|event| any_of_ours(event, |hook, _| hook.is_limited()));
+        check(
+            "the hook is unguarded, so it would fail if this program were moved or removed,",
+            Fix::Install,
+            &|event| any_of_ours(event, |_, launch| !launch.is_guarded),
+        );
+        if let Some(trust) = &settings.files.trust {
+            let fault = format!("{} does not trust the hook", settings.host.name);
+            check(&fault, Fix::ByHand(trust.instruction.into()), &|event| {
+                all.iter().any(|hook| hook.event == event && !is_trusted(&settings.files, hook))
+            });
         }
-        let missing: Vec<_> = hooks.iter().filter_map(|(_, launch)| probe::program(launch).err()).collect();
+
+        let missing: Vec<_> = ours.iter().filter_map(|(_, launch)| probe::program(launch)?.err()).collect();
         if self.problems.len() == known_problems && missing.is_empty() {
             self.facts.push(format!("each of the {} hooks is there once, in {files}", wanted.adapter.events.len()));
         }
         missing.into_iter().for_each(|missing| self.problem(missing, Fix::Install));
-        if !hooks.iter().any(|(_, launch)| launch.has("--clock")) {
-            self.install_flags.push("--no-clock");
-        }
     }
 
-    fn check_sharing(&mut self, settings: &Settings, server: &Launch, hooks: &[(Hook, Launch)]) {
-        let folder = settings.state_folder_of(server);
-        let real = |folder: &Option<PathBuf>| folder.as_ref().map(|it| fs::canonicalize(it).unwrap_or(it.clone()));
-        let place = |folder: &Option<PathBuf>| folder.as_deref().map_or("memory".into(), shown);
-        for (_, hook) in hooks {
-            let hooks_folder = hook.state_folder(true);
-            if real(&hooks_folder) != real(&folder) {
-                let (server, hook) = (place(&folder), place(&hooks_folder));
-                self.problem(format!("the server keeps timers in {server}, but a hook looks in {hook}"), Fix::Install);
+    fn check_folder(&mut self, folder: &Option<StateFolder>, hooks: &[(HookEntry, Launch)]) {
+        let place = |folder: &Option<StateFolder>| folder.as_ref().map_or("memory".into(), ToString::to_string);
+        let fault = match folder {
+            Some(StateFolder::Fixed(path)) => probe::write_in(path).err().map(|it| format!("cannot be written: {it}")),
+            Some(StateFolder::Varying(_)) if !hooks.is_empty() => {
+                Some("depends on the working directory or a variable".into())
             }
-            if server.zone() != hook.zone() {
-                let [server, hook] = [server, hook].map(|it| it.zone().unwrap_or("the system's"));
-                self.problem(format!("the server's local zone is {server}, but a hook's is {hook}"), Fix::Install);
-            }
-        }
-        let fault = match folder.as_deref().map(|it: &Path| (it.is_absolute(), it)) {
-            Some((true, folder)) => probe::write_in(folder).err().map(|error| format!("cannot be written: {error}")),
-            Some((false, _)) if !hooks.is_empty() => Some("moves with the working directory".into()),
             _ => None,
         };
-        match fault {
-            Some(fault) => {
-                self.problem(format!("the state folder {} {fault}", place(&folder)), Fix::InstallWithAnotherFolder)
-            }
-            None => self.facts.push(format!("it keeps timers in {}", place(&folder))),
+        if let Some(fault) = fault {
+            return self.problem(format!("the state folder {} {fault}", place(folder)), Fix::InstallWithAnotherFolder);
+        }
+        self.facts.push(format!("it keeps timers in {}", place(folder)));
+        for other in hooks.iter().map(|(_, hook)| hook.state_folder(true)).filter(|it| !is_same_folder(it, folder)) {
+            let (server, hook) = (place(folder), place(&other));
+            self.problem(format!("the server keeps timers in {server}, but a hook looks in {hook}"), Fix::Install);
         }
     }
+}
+
+fn is_same_folder(one: &Option<StateFolder>, other: &Option<StateFolder>) -> bool {
+    matches!((one, other), (Some(StateFolder::Fixed(one)), Some(StateFolder::Fixed(other))) if is_same(one, other))
 }
 
 /// Neighbours that are the same are named once.

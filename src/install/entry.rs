@@ -1,6 +1,6 @@
-//! The values that make a host run a command, as its server or as a hook.
+//! The entries that make a host run this program, as its server or as a hook.
 
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -9,18 +9,18 @@ use crate::{
         Host,
         settings::{Entry, Hooks, Layout, Rewrites, Server},
     },
-    platform,
+    platform::{
+        self,
+        installing::{guard, guarded_by_cmd},
+    },
     text::{excerpt, printable},
 };
 
 pub const VARIABLE_WARNING: &str = "A path here holds $ or {, which the host may replace as a variable. \
                                     If the server does not start, choose a path with neither.";
 
-pub const TRUST_STEP: &str =
-    "Start codex and trust the new hooks when it asks. Until then, `codex exec` skips them silently.";
-
-/// How the user spelled some words, with the host's variables, by what they mean.
-pub type Spellings = BTreeMap<String, String>;
+/// Every member that says what a server or a hook runs, in any host's form.
+pub const COMMAND_KEYS: [&str; 6] = ["command", "bash", "powershell", "exec", "args", "shell"];
 
 /// A path as a word of a command.
 pub fn word(path: &Path) -> Result<&str, String> {
@@ -31,7 +31,7 @@ pub fn word(path: &Path) -> Result<&str, String> {
     })
 }
 
-fn looks_like_variable(word: &str) -> bool {
+pub fn looks_like_variable(word: &str) -> bool {
     word.contains(['$', '{'])
 }
 
@@ -41,20 +41,21 @@ impl Server {
     }
 
     /// Whether the host would run something else than these words.
-    pub fn would_alter(&self, words: &[&str], spellings: &Spellings) -> bool {
+    pub fn would_alter(&self, words: &[&str]) -> bool {
         match (&self.rewrites, words) {
             (Rewrites::Nothing, _) => false,
             (_, [binary]) if self.shell_reads_lone_command() => platform::command_line(words) != *binary,
-            _ => words.iter().any(|word| looks_like_variable(word) && !spellings.contains_key(*word)),
+            _ => words.iter().any(|word| looks_like_variable(word)),
         }
     }
 
-    /// What to register so that these words are run: through a shell, if the host would alter them.
-    pub fn spell(&self, words: &[&str], spellings: &Spellings) -> Vec<String> {
-        match platform::EXEC_SHELL.filter(|_| self.would_alter(words, spellings)) {
-            Some(shell) => vec![shell.into(), "-c".into(), format!("exec {}", platform::command_line(words))],
-            None => words.iter().map(|&word| spellings.get(word).map_or(word, String::as_str).into()).collect(),
+    /// What to register so that exactly these words are run: through a shell, if the host would alter them.
+    /// `None` if that takes a shell, and the system has none that will do.
+    pub fn protect(&self, words: &[&str]) -> Option<Vec<String>> {
+        if !self.would_alter(words) {
+            return Some(words.iter().map(|&word| word.into()).collect());
         }
+        Some(vec![platform::EXEC_SHELL?.into(), "-c".into(), format!("exec {}", platform::command_line(words))])
     }
 }
 
@@ -95,31 +96,28 @@ impl<'a> HookCommand<'a> {
 }
 
 impl Hooks {
-    /// Every member that says what a hook runs, in any of the forms.
-    pub const COMMAND_KEYS: [&str; 6] = ["command", "bash", "powershell", "exec", "args", "shell"];
-
-    /// One hook. On Windows it skips the shell where it can, since PowerShell takes a third of a second to start.
+    /// One hook. Some hosts block all work when a hook fails, so it is guarded: it does nothing if the binary is gone.
     pub fn value(&self, words: &[&str]) -> Value {
-        let line = platform::command_line(words);
-        let is_direct = !words.iter().any(|word| looks_like_variable(word));
-        match (&self.layout, platform::QUOTES_FOR_POWERSHELL) {
-            (Layout::Grouped { takes_args: true }, true) if is_direct => {
+        let line = guard(words[0]) + &platform::command_line(words);
+        match (&self.layout, guarded_by_cmd(words), platform::QUOTES_FOR_POWERSHELL) {
+            (Layout::Grouped { takes_args: true }, Some(words), _) => {
                 json!({"type": "command", "command": words[0], "args": words[1..]})
             }
-            (Layout::Grouped { takes_args: true }, true) => {
+            (Layout::Grouped { takes_args: true }, None, true) => {
                 json!({"type": "command", "command": line, "shell": "powershell"})
             }
-            (Layout::Grouped { .. }, _) => json!({"type": "command", "command": line}),
-            (Layout::Flat, true) => json!({"type": "command", "exec": words[0], "args": words[1..]}),
-            (Layout::Flat, false) => json!({"type": "command", "bash": line}),
+            (Layout::Grouped { .. }, ..) => json!({"type": "command", "command": line}),
+            (Layout::Flat, Some(words), _) => json!({"type": "command", "exec": words[0], "args": words[1..]}),
+            (Layout::Flat, None, true) => json!({"type": "command", "powershell": line}),
+            (Layout::Flat, None, false) => json!({"type": "command", "bash": line}),
         }
     }
 
-    /// One hook, as an item of an event's list.
-    pub fn item(&self, words: &[&str]) -> Value {
+    /// A hook as an item of an event's list.
+    pub fn item(&self, hook: Value) -> Value {
         match self.layout {
-            Layout::Grouped { .. } => json!({"hooks": [self.value(words)]}),
-            Layout::Flat => self.value(words),
+            Layout::Grouped { .. } => json!({"hooks": [hook]}),
+            Layout::Flat => hook,
         }
     }
 }

@@ -1,151 +1,119 @@
-//! Tells whether a command in a host's settings runs this program, and how.
+//! How an entry of ours runs this program: its arguments, and the state folder and zone that they choose.
 
 use std::{
     collections::BTreeMap,
-    env,
+    fmt,
     path::{Path, PathBuf},
 };
 
-use serde_json::Value;
-
-use super::{PROGRAM, entry::Spellings};
+use super::{PROGRAM, entry::looks_like_variable, ownership::Role};
 use crate::{
     clock::Database,
-    hosts::{
-        folders,
-        settings::{Hooks, Rewrites, Server},
-    },
+    hosts::folders,
     platform::{self, installing::FOLLOWS_XDG},
-    shell,
 };
 
-/// Programs that run the next program named, and their subcommands.
-const RUNNERS: [&str; 13] =
-    ["exec", "env", "cmd", "/c", "uvx", "uv", "tool", "run", "pipx", "npx", "bunx", "pnpm", "dlx"];
-/// Those of their flags that take a value.
-const RUNNER_OPTIONS: [&str; 9] =
-    ["--from", "--spec", "--package", "-p", "--python", "--with", "--index", "--find-links", "--registry"];
+/// How shells and hosts write the home folder. No other variable is ever resolved, since its value may be a secret.
+const HOME_VARIABLES: [&str; 7] =
+    ["$HOME", "${HOME}", "${env:HOME}", "{env:HOME}", "${userHome}", "${USERPROFILE}", "$env:USERPROFILE"];
 
-/// A command that runs this program. Its words are what they mean, with variables replaced.
-#[derive(Clone, Default)]
+/// All words are as they are written, with their variables.
+#[derive(Clone)]
 pub struct Launch {
+    pub role: Role,
     /// Such as `uvx` and its flags.
     pub runner: Vec<String>,
     pub program: String,
     pub args: Vec<String>,
     pub environment: BTreeMap<String, String>,
-    pub spellings: Spellings,
-    /// It is one part of a longer shell command, which is the user's own work.
-    pub is_embedded: bool,
+    /// A runner or `env` stands before the program. Their words may hold secrets.
+    pub has_prefix: bool,
+    /// A `$` or `{` in its command is plain text.
+    pub is_literal: bool,
+    /// It does nothing if the program is gone.
+    pub is_guarded: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum StateFolder {
+    Fixed(PathBuf),
+    /// As it is written: a relative path, or one with a variable. A hook could not rely on it.
+    Varying(String),
+}
+
+impl fmt::Display for StateFolder {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            StateFolder::Fixed(path) => formatter.write_str(&folders::shown(path)),
+            StateFolder::Varying(text) => write!(formatter, "'{text}'"),
+        }
+    }
 }
 
 impl Launch {
-    pub fn of_server(entry: &Value, server: &Server) -> Option<Launch> {
-        let meant = |word: &str| if server.rewrites == Rewrites::Nothing { word.into() } else { shell::expand(word) };
-        let written = strings(entry, &["command", "args"]);
-        let words: Vec<String> = written.iter().map(|word| meant(word)).collect();
-        let mut launch = match &written[..] {
-            [program, flag, line] if name(program).ends_with("sh") && ["-c", "-lc"].contains(&&**flag) => {
-                Launch::of_line(line)?
-            }
-            [line] if server.shell_reads_lone_command() => Launch::of_line(line)?,
-            _ => Launch { spellings: words.iter().cloned().zip(written).collect(), ..Launch::of_words(&words)? },
+    pub fn has_timers(&self) -> bool {
+        self.role == Role::Server { has_timers: true }
+    }
+
+    pub fn has_variable(&self, word: &str) -> bool {
+        !self.is_literal && looks_like_variable(word)
+    }
+
+    /// A word with the home folder filled in. `None` if it has another variable.
+    pub fn resolve(&self, word: &str) -> Option<PathBuf> {
+        let below_home = |variable| word.strip_prefix(variable).filter(|rest| rest.starts_with(['/', '\\']));
+        let word = match HOME_VARIABLES.into_iter().find_map(below_home) {
+            Some(rest) if !self.is_literal => format!("~{rest}"),
+            _ => word.into(),
         };
-        for (name, value) in entry[server.entry.environment_key()].as_object().into_iter().flatten() {
-            launch.environment.entry(name.clone()).or_insert_with(|| meant(value.as_str().unwrap_or_default()));
-        }
-        Some(launch)
-    }
-
-    pub fn of_hook(hook: &Value) -> Option<Launch> {
-        let launch = if hook.get("args").is_some() {
-            let words = strings(hook, &["exec", "command", "args"]);
-            Launch::of_words(&words.iter().map(|word| shell::expand(word)).collect::<Vec<_>>())
-        } else {
-            strings(hook, &Hooks::COMMAND_KEYS).iter().find_map(|line| Launch::of_line(line))
-        };
-        launch.filter(|launch| launch.args.iter().any(|word| word == "hook"))
-    }
-
-    fn of_line(line: &str) -> Option<Launch> {
-        let commands = shell::commands(line);
-        Some(Launch { is_embedded: commands.len() > 1, ..commands.iter().find_map(|words| Launch::of_words(words))? })
-    }
-
-    /// Our name as an argument of another program, such as a folder to serve, does not count.
-    fn of_words(words: &[String]) -> Option<Launch> {
-        let own_name = env::current_exe().ok().map(|path| name(&path.to_string_lossy()));
-        let (mut launch, mut words) = (Launch::default(), words.iter());
-        while let Some(word) = words.next() {
-            let assignment = word.split_once('=').filter(|(it, _)| it.chars().all(|c| c.is_alphanumeric() || c == '_'));
-            if let Some((name, value)) = assignment {
-                launch.environment.insert(name.into(), value.into());
-            } else if RUNNER_OPTIONS.contains(&&**word) {
-                launch.runner.extend([word.clone(), words.next()?.clone()]);
-            } else if word.starts_with('-') || RUNNERS.contains(&&**word) || RUNNERS.contains(&&*name(word)) {
-                launch.runner.extend(Some(word.clone()).filter(|word| word != "exec"));
-            } else {
-                let is_ours = name(word).split(['@', '=']).next() == Some(PROGRAM) || Some(name(word)) == own_name;
-                return is_ours.then(|| Launch { program: word.clone(), args: words.cloned().collect(), ..launch });
-            }
-        }
-        None
-    }
-
-    pub fn words(&self) -> Vec<&str> {
-        self.runner.iter().chain([&self.program]).chain(&self.args).map(String::as_str).collect()
-    }
-
-    /// The arguments, each flag with its value.
-    pub fn flags(&self) -> impl Iterator<Item = (&str, &[String])> {
-        let groups = self.args.chunk_by(|_, next| !next.starts_with("--") && next != "hook");
-        groups.map(|group| (group[0].split('=').next().unwrap_or_default(), group))
+        folders::expand_home(Path::new(&word)).filter(|_| !self.has_variable(&word))
     }
 
     pub fn has(&self, flag: &str) -> bool {
-        self.flags().any(|(name, _)| name == flag)
+        self.args.iter().any(|word| word == flag)
     }
 
     pub fn value_of(&self, flag: &str) -> Option<&str> {
-        let (_, group) = self.flags().find(|(name, _)| *name == flag)?;
-        group[0].split_once('=').map(|(_, value)| value).or(group.get(1).map(String::as_str))
+        self.args.iter().enumerate().find_map(|(at, word)| match word.strip_prefix(flag)? {
+            "" => self.args.get(at + 1).map(String::as_str),
+            rest => rest.strip_prefix('='),
+        })
     }
 
-    /// The arguments but for these flags.
-    pub fn args_without(&self, flags: &[&str]) -> Vec<String> {
-        self.flags().filter(|(name, _)| !flags.contains(name)).flat_map(|(_, group)| group.to_vec()).collect()
-    }
-
-    /// Where it keeps timers, if on disk. It may or may not inherit the user's variables.
-    pub fn state_folder(&self, inherits_environment: bool) -> Option<PathBuf> {
-        if let Some(folder) = self.value_of("--state-dir").map(Path::new) {
-            return folders::expand_home(folder);
-        }
-        let home = match self.environment.get("XDG_STATE_HOME") {
-            Some(chosen) if FOLLOWS_XDG => chosen.into(),
-            None if FOLLOWS_XDG && !inherits_environment => folders::home().join(".local/state"),
-            _ => platform::state_home()?,
+    /// The arguments, without those that choose the state folder.
+    pub fn other_args(&self) -> Vec<String> {
+        let is_about_state = |at: usize, word: &str| {
+            word == "--persist" || word.starts_with("--state-dir") || (at > 0 && self.args[at - 1] == "--state-dir")
         };
-        (self.has("--persist") || self.has("hook")).then(|| home.join(PROGRAM))
+        self.args.iter().enumerate().filter(|(at, word)| !is_about_state(*at, word)).map(|it| it.1.clone()).collect()
     }
 
-    /// The local zone that its arguments or its own variables choose.
+    /// `None` if it keeps timers in memory.
+    pub fn state_folder(&self, inherits_environment: bool) -> Option<StateFolder> {
+        let as_written = |text: &str| match self.resolve(text).filter(|path| path.is_absolute()) {
+            Some(path) => StateFolder::Fixed(path),
+            None => StateFolder::Varying(text.into()),
+        };
+        if let Some(folder) = self.value_of("--state-dir") {
+            return Some(as_written(folder));
+        }
+        let folder = match self.environment.get("XDG_STATE_HOME") {
+            Some(home) if FOLLOWS_XDG => as_written(&format!("{home}/{PROGRAM}")),
+            None if FOLLOWS_XDG && !inherits_environment => as_written(&format!("~/.local/state/{PROGRAM}")),
+            _ => StateFolder::Fixed(platform::state_home()?.join(PROGRAM)),
+        };
+        (self.has("--persist") || self.role == Role::Hook).then_some(folder)
+    }
+
+    /// The local zone that its arguments or its own variables choose, if they name one outright.
     pub fn zone(&self) -> Option<&str> {
-        let variable = |name| self.environment.get(name).map(String::as_str).filter(|value| !value.is_empty());
-        let system = || Some(variable("TZ")?.trim_start_matches(':')).filter(|it| Database::newest().get(it).is_some());
-        self.value_of("--local-timezone").or(variable("LOCAL_TIMEZONE")).or_else(system)
+        let system = || Some(self.environment.get("TZ")?.trim_start_matches(':'));
+        self.chosen_zone().or_else(system).filter(|zone| Database::newest().get(zone).is_some())
     }
-}
 
-/// A program's name, without its folder or what Windows adds.
-fn name(program: &str) -> String {
-    let name = program.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-    name.trim_end_matches(".exe").trim_end_matches(".cmd").into()
-}
-
-/// The strings under these keys, alone or in lists.
-fn strings(object: &Value, keys: &[&str]) -> Vec<String> {
-    let values = keys.iter().filter_map(|key| object.get(key));
-    let values = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-    values.filter_map(Value::as_str).map(String::from).collect()
+    /// The value of `--local-timezone` or `LOCAL_TIMEZONE`, which may be a variable.
+    pub fn chosen_zone(&self) -> Option<&str> {
+        let variable = self.environment.get("LOCAL_TIMEZONE").map(String::as_str).filter(|value| !value.is_empty());
+        self.value_of("--local-timezone").or(variable)
+    }
 }

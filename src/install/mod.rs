@@ -5,30 +5,40 @@ mod doctor;
 mod edit;
 pub mod entry;
 mod launch;
+mod obstacles;
+mod ownership;
 mod plan;
+mod preview;
 mod probe;
 mod receipt;
 mod settings;
 pub mod setup;
-mod trust;
 
-use std::{fmt::Display, path::Path};
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
 
 pub use self::{
     doctor::{Diagnosis, Fix},
     edit::Change,
+    obstacles::hook_problem,
+    ownership::{Parser, Role},
     plan::{InstallOptions, Plan},
 };
 use crate::{
     hosts::{
         HOSTS, Host,
         folders::shown,
-        settings::{ByHand, Own},
+        settings::{ByHand, OwnFile},
     },
+    platform::installing::is_root_in_a_users_folder,
     tools::Toolbox,
 };
 
 const PROGRAM: &str = "timekeeper-mcp";
+/// The server takes the first of these that is free.
+const SERVER_NAMES: [&str; 2] = ["time", "timekeeper"];
 
 type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -48,9 +58,24 @@ impl From<String> for Error {
     }
 }
 
-fn own_text(file: &Own, server: &str) -> String {
+fn own_text(file: &OwnFile, server: &str) -> String {
     let tools: Vec<String> = Toolbox::default().declarations().into_iter().map(|tool| tool.name).collect();
     (file.text)(server, &tools)
+}
+
+fn refuse_sudo(path: &Path) -> Result {
+    let cause =
+        "it is another user's, who could not read the files that root writes; run this as that user, without sudo";
+    if is_root_in_a_users_folder(path) { Err(Error::about(path, cause)) } else { Ok(()) }
+}
+
+/// Deletes the drafts that a killed run left among the host's files, and gives their paths. They may hold secrets.
+pub fn remove_old_drafts(host: &Host) -> Vec<PathBuf> {
+    let files = (host.files)();
+    let receipt = receipt::location(&files);
+    let paths =
+        settings::editable(&files).map(|it| &it.path).chain(files.own.iter().map(|it| &it.path)).chain([&receipt]);
+    paths.flat_map(|path| edit::remove_old_drafts(path, &files.folder)).collect()
 }
 
 /// Whether `install` writes the host's settings, rather than printing them.

@@ -5,37 +5,48 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    slice,
     sync::mpsc,
     thread,
     time::Duration,
 };
 
 use serde_json::{Value, json};
-use tempfile::NamedTempFile;
 
-use super::launch::Launch;
+use super::{edit::draft_in, entry::looks_like_variable, launch::Launch};
 use crate::text::excerpt;
 
 /// A runner such as npx may have to download the package first.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
-/// The file that is started first, looked for as a host would.
-pub fn program(launch: &Launch) -> Result<PathBuf, String> {
-    let name = launch.words()[0];
-    let path = launch.environment.get("PATH").map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
-    let is_bare = Path::new(name).components().count() == 1;
-    which::which_in(name, Some(path), env::current_dir().unwrap_or_default()).map_err(|_| match is_bare {
-        true => format!("the program {name} is not on the PATH"),
-        false => format!("the program {name} does not exist"),
-    })
+/// The file that is started first, looked for as a host would. `None` if a variable hides which file that is.
+pub fn program(launch: &Launch) -> Option<Result<PathBuf, String>> {
+    let name = launch.resolve(launch.runner.first().unwrap_or(&launch.program))?;
+    let path = match launch.environment.get("PATH").filter(|_| name.components().count() == 1) {
+        Some(path) if looks_like_variable(path) => return None,
+        own => own.map(Into::into).or_else(|| env::var_os("PATH")),
+    };
+    Some(which::which_in(&name, path, env::current_dir().unwrap_or_default()).map_err(|_| {
+        let fault = if name.components().count() == 1 { "is not on the PATH" } else { "does not exist" };
+        format!("the program {} {fault}", name.display())
+    }))
 }
 
-/// Starts the server, and counts the tools that it lists. It gets no state folder, which it would tidy up.
-pub fn count_tools(launch: &Launch, directory: Option<&str>) -> Result<usize, String> {
-    let launch = Launch { args: launch.args_without(&["--state-dir", "--persist"]), ..launch.clone() };
-    let mut command = Command::new(program(&launch)?);
-    command.args(&launch.words()[1..]).envs(&launch.environment);
+/// The server's command, with no state folder, which it would tidy up. `None` if the command has a variable: the server
+/// gets the value of none, since its errors are printed.
+pub fn command(launch: &Launch) -> Option<Result<Command, String>> {
+    let words = [&launch.runner[..], slice::from_ref(&launch.program), &launch.other_args()].concat();
+    let arguments: Vec<_> = words[1..].iter().map(|word| launch.resolve(word)).collect::<Option<_>>()?;
+    Some(program(launch)?.map(|program| {
+        let mut command = Command::new(program);
+        command.args(arguments).envs(launch.environment.iter().filter(|(_, value)| !looks_like_variable(value)));
+        command
+    }))
+}
+
+/// Starts the server, and counts the tools that it lists.
+pub fn count_tools(mut command: Command, launch: &Launch, directory: Option<&str>) -> Result<usize, String> {
     command.current_dir(directory.filter(|it| Path::new(it).is_absolute()).unwrap_or("."));
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut server = spawned.map_err(|error| format!("the server does not start: {error}"))?;
@@ -47,8 +58,9 @@ pub fn count_tools(launch: &Launch, directory: Option<&str>) -> Result<usize, St
     let (answer, complaint) = (first_line(server.stdout.take(), count), first_line(server.stderr.take(), Some));
     let outcome =
         answer.recv_timeout(START_TIMEOUT).map_err(|_| match complaint.recv_timeout(Duration::from_secs(1)) {
-            Ok(line) => format!("the server lists no tools, and says: {}", excerpt(&line)),
-            Err(_) => "the server lists no tools".into(),
+            // A runner may print an address with a password in it.
+            Ok(line) if launch.runner.is_empty() => format!("the server lists no tools, and says: {}", excerpt(&line)),
+            _ => "the server lists no tools".into(),
         });
     _ = server.kill();
     _ = server.wait();
@@ -86,5 +98,5 @@ fn first_line<T: Send + 'static>(
 /// Only a write can tell, so it makes a file, in the folder or where that would be made, and deletes it again.
 pub fn write_in(folder: &Path) -> std::io::Result<()> {
     let nearest = folder.ancestors().find(|it| fs::symlink_metadata(it).is_ok()).unwrap_or(folder);
-    NamedTempFile::with_prefix_in(".timekeeper-", nearest)?.write_all(b"\n")
+    draft_in(nearest)?.write_all(b"\n")
 }

@@ -1,4 +1,4 @@
-//! What `install` has to remember, since the settings themselves cannot show it. Mostly that is nothing, and no file.
+//! What `install` must remember because the settings cannot show it. Usually that is nothing, and no file is written.
 
 use std::{
     collections::BTreeSet,
@@ -22,7 +22,7 @@ pub struct Receipt {
     found_empty: BTreeSet<String>,
 }
 
-fn location(files: &Files) -> PathBuf {
+pub fn location(files: &Files) -> PathBuf {
     files.folder.join(".timekeeper-install.json")
 }
 
@@ -37,7 +37,7 @@ impl Receipt {
             .map_err(|it| Error::about(&location(files), it))
     }
 
-    /// To be called before anything is put in `container`.
+    /// Notes whether `container` or a parent of it is empty. Call it before anything is put there.
     pub fn note(&mut self, document: &Document, container: &[&str]) {
         let paths = (0..=container.len()).map(|length| &container[..length]);
         let empty = paths.filter(|path| document.exists() && document.count(path) == Some(0));

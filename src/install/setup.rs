@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     edit::style::one_line,
-    entry::{HookCommand, Spellings, TRUST_STEP, VARIABLE_WARNING, word},
+    entry::{HookCommand, VARIABLE_WARNING, word},
 };
 use crate::{
     hosts::{
@@ -19,13 +19,14 @@ use crate::{
 
 /// Paragraphs, in which each command or piece of JSON follows the sentence that says where it goes.
 pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforce: bool) -> Result<String, String> {
-    let (files, as_given) = ((host.files)(), Spellings::new());
+    let files = (host.files)();
     let mut words = vec![word(binary)?];
     if let Some(folder) = state_dir {
         words.extend(["--state-dir", word(folder)?]);
     }
 
-    let server = host.server.spell(&words, &as_given);
+    let protected = host.server.protect(&words);
+    let server = protected.clone().unwrap_or_else(|| words.iter().map(|&word| word.into()).collect());
     let mut paragraphs = vec![match host.server.by_hand {
         ByHand::Run(command) => {
             let shell = if platform::QUOTES_FOR_POWERSHELL { " in PowerShell" } else { "" };
@@ -37,7 +38,7 @@ pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforc
             merge_into(&table.file.path, "", table.key[0], &[format!(r#""time": {entry}"#)])
         }
     }];
-    if platform::EXEC_SHELL.is_none() && host.server.would_alter(&words, &as_given) {
+    if protected.is_none() {
         paragraphs.push(VARIABLE_WARNING.into());
     }
 
@@ -45,11 +46,11 @@ pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforc
         let hooks = host.hooks.as_ref().ok_or_else(no_hooks_error)?;
         let words =
             HookCommand { binary, host, state_folder, zone: None, tells_time: false, approved_prefix: None }.words()?;
-        let list = one_line(&json!([hooks.item(&words)]));
+        let list = one_line(&json!([hooks.item(hooks.value(&words))]));
         let members: Vec<_> = hooks.adapter.events.iter().map(|(event, _)| format!(r#""{event}": {list}"#)).collect();
         let version = if matches!(hooks.layout, Layout::Flat) { "\n  \"version\": 1," } else { "" };
         paragraphs.push(merge_into(&files.folder.join(hooks.pasted_into), version, "hooks", &members));
-        paragraphs.extend(files.trust.map(|_| TRUST_STEP.into()));
+        paragraphs.extend(files.trust.map(|trust| trust.instruction.into()));
     }
     Ok(paragraphs.join("\n\n") + "\n")
 }

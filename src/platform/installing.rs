@@ -1,11 +1,13 @@
-//! What the installer needs of the system: where programs keep their files, and who may read them.
+//! What the installer needs of the system: where programs keep their files, and how to guard a command.
 
-use std::{
-    env,
-    fs::{self, Metadata},
-    io,
-    path::{Path, PathBuf},
-};
+use std::{env, path::PathBuf};
+
+pub use self::access::{copy_access, has_hard_links, is_root_in_a_users_folder};
+use super::{QUOTES_FOR_POWERSHELL, command_line};
+
+#[cfg_attr(unix, path = "access_unix.rs")]
+#[cfg_attr(windows, path = "access_windows.rs")]
+mod access;
 
 /// Whether people here write `~` for their home folder.
 pub const WRITES_HOME_AS_TILDE: bool = cfg!(unix);
@@ -34,26 +36,27 @@ pub fn executable(name: &str) -> PathBuf {
     format!("{name}{}", env::consts::EXE_SUFFIX).into()
 }
 
-#[cfg(unix)]
-pub fn has_hard_links(file: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::nlink(file) > 1
-}
-
-/// The standard library cannot tell here.
-#[cfg(windows)]
-pub fn has_hard_links(_: &Metadata) -> bool {
-    false
-}
-
-/// Gives the file `to` the mode and the owner of `from`.
-pub fn copy_access(from: &Path, to: &Path) -> io::Result<()> {
-    fs::copy(from, to)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, chown};
-        let old = fs::metadata(from)?;
-        // Only root may, and under sudo it must.
-        _ = chown(to, Some(old.uid()), Some(old.gid()));
+/// The start of a command line that runs `program`. If the program is gone, the line succeeds and prints nothing.
+pub fn guard(program: &str) -> String {
+    let quoted = command_line(&[program]);
+    match QUOTES_FOR_POWERSHELL {
+        true => format!("if (!(Test-Path -LiteralPath {})) {{ exit 0 }}; ", quoted.trim_start_matches("& ")),
+        // fish and csh read this form too.
+        false => format!("[ ! -x {quoted} ] || exec "),
     }
-    Ok(())
+}
+
+/// On Windows, the arguments that make cmd.exe do what `guard` does. The program follows twice, and then its arguments.
+pub const CMD_GUARD: [&str; 4] = ["/d", "/c", "if", "exist"];
+
+/// The words that run `command` under `CMD_GUARD`. PowerShell would take a third of a second to start.
+/// `None` on other systems, and if cmd.exe might take a character for its own syntax.
+pub fn guarded_by_cmd(command: &[&str]) -> Option<Vec<String>> {
+    let is_plain = |c: char| c.is_alphanumeric() || r" \/:._-'~+@".contains(c);
+    if !cfg!(windows) || !command.iter().all(|word| word.chars().all(is_plain)) {
+        return None;
+    }
+    // By its full path, since a host looks for a bare name in the project's folder first.
+    let cmd = format!(r"{}\System32\cmd.exe", env::var("SystemRoot").unwrap_or(r"C:\Windows".into()));
+    Some([&[&*cmd], &CMD_GUARD[..], &command[..1], command].concat().into_iter().map(String::from).collect())
 }

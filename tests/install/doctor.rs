@@ -2,14 +2,14 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Home, PLACES, assert_has, shell_words};
+use crate::support::{Home, PLACES, assert_has, events, group, shell_words};
 
 /// The hosts that run hooks with no step of the user's.
-const TRUSTING: [(&str, &str, &str, usize); 3] = [PLACES[0], PLACES[2], PLACES[3]];
+const TRUSTING: [(&str, &str, &str); 3] = [PLACES[0], PLACES[2], PLACES[3]];
 
-/// `doctor` names the problem and changes nothing, and the command that it gives mends it.
+/// `doctor` names the problem and changes nothing, and the command that it gives fixes it.
 #[track_caller]
-fn assert_found_and_mended(home: &Home, problem: &str) {
+fn assert_found_and_fixed(home: &Home, problem: &str) {
     let before = home.tree();
     let said = home.fail(&["doctor"]);
     assert_eq!(home.tree(), before);
@@ -47,28 +47,28 @@ fn it_finds_a_moved_binary() {
         let mut home = installed(host);
         let problem = format!("the program {} does not exist", home.binary);
         home.move_binary("elsewhere");
-        assert_found_and_mended(&home, &problem);
+        assert_found_and_fixed(&home, &problem);
     }
 }
 
 #[test]
 fn it_finds_a_missing_hook_and_no_hooks_at_all() {
-    for (host, _, hooks, _) in TRUSTING {
+    for (host, _, hooks) in TRUSTING {
         let home = installed(host);
         home.edit_json(hooks, |it| it["hooks"]["SessionStart"] = json!([]));
-        assert_found_and_mended(&home, "the hook is missing for SessionStart\n");
+        assert_found_and_fixed(&home, "the hook is missing for SessionStart\n");
         fs::remove_file(home.at(hooks)).unwrap();
-        assert_found_and_mended(&home, "it has no hooks");
+        assert_found_and_fixed(&home, "it has no hooks");
     }
 }
 
 #[test]
 fn it_finds_a_doubled_hook() {
     let others = [".claude/settings.json", ".gemini/settings.json", ".copilot/hooks/mine.json"];
-    for ((host, _, hooks, _), other) in TRUSTING.into_iter().zip(others) {
+    for ((host, _, hooks), other) in TRUSTING.into_iter().zip(others) {
         let home = installed(host);
         home.write(other, json!({"hooks": {"SessionStart": home.json(hooks)["hooks"]["SessionStart"]}}).to_string());
-        assert_found_and_mended(
+        assert_found_and_fixed(
             &home,
             &format!("the hook is there more than once, in ~/{hooks}, ~/{other}, for SessionStart\n"),
         );
@@ -80,9 +80,9 @@ fn it_finds_two_state_folders_and_a_server_with_none() {
     for (host, servers, ..) in TRUSTING {
         let home = installed(host);
         home.edit_json(servers, |it| it["mcpServers"]["time"]["args"][1] = json!(home.at("other")));
-        assert_found_and_mended(&home, "the server keeps timers in ~/other, but a hook looks in ~/");
+        assert_found_and_fixed(&home, "the server keeps timers in ~/other, but a hook looks in ~/");
         home.edit_json(servers, |it| it["mcpServers"]["time"]["args"] = json!([]));
-        assert_found_and_mended(&home, "the server keeps timers in memory, but a hook looks in ~/other");
+        assert_found_and_fixed(&home, "the server keeps timers in memory, but a hook looks in ~/other");
     }
 }
 
@@ -108,24 +108,26 @@ fn it_checks_a_registration_made_by_hand() {
     let home = Home::new();
     let entry = json!({"command": "timekeeper-mcp", "args": ["--persist", "--protocol", "modern"]});
     home.write(".claude.json", json!({"mcpServers": {"time": entry}}).to_string());
-    let hook = json!([{"hooks": [{"type": "command", "command": "\"$HOME\"/bin/timekeeper-mcp hook"}]}]);
-    let events = "SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SubagentStop";
-    let hooks: serde_json::Value = events.split(' ').map(|event| (event, hook.clone())).collect();
+    let hook = json!([group("\"$HOME\"/bin/timekeeper-mcp hook")]);
+    let hooks: serde_json::Value = events("claude-code").into_iter().map(|event| (event, hook.clone())).collect();
     home.write(".claude/settings.json", json!({"hooks": hooks}).to_string());
-    assert_has(&home.run(&["doctor"]), &["in ~/.claude.json lists", "7 hooks"]);
+    let said = home.fail(&["doctor"]);
+    assert_has(&said, &["in ~/.claude.json lists", "PROBLEM: the hook is unguarded", "found 1 problem"]);
 }
 
 #[test]
 fn it_reads_codexs_trust_by_position_and_content() {
     let home = Home::new();
     let hook = json!([{"hooks": [{"type": "command", "command": "timekeeper-mcp hook"}]}]);
-    home.write(PLACES[1].2, json!({"hooks": {"Stop": hook, "PreToolUse": hook}}).to_string());
+    home.write(PLACES[1].2, json!({"hooks": {"Stop": hook, "PreToolUse": hook, "SessionEnd": hook}}).to_string());
     // As Codex 0.177.3 gave it for this Stop hook.
     let hash = "sha256:c62dab6774f1ba8d4a1247272fcac5f4129a6ad6cdb8c8a82ca901548d28f4d9";
     let trust = |place| format!("[hooks.state.'{}:{place}']\ntrusted_hash = '{hash}'\n", home.at(PLACES[1].2));
-    home.write(PLACES[1].1, trust("stop:0:0") + &trust("pre_tool_use:0:0"));
+    let at_end = trust("session_end:0:0")
+        .replace(hash, "sha256:a553f134326f8eba6a60038ab0f7919f6a38016f01c881a70a99c3edb1ffe486");
+    home.write(PLACES[1].1, trust("stop:0:0") + &trust("pre_tool_use:0:0") + &at_end);
     assert_has(&home.fail(&["doctor"]), &["does not trust the hook for PreToolUse\n", "Start codex"]);
-    home.write(PLACES[1].1, trust("stop:1:0"));
+    home.write(PLACES[1].1, trust("stop:1:0") + &at_end);
     assert_has(&home.fail(&["doctor"]), &["does not trust the hook for PreToolUse, Stop\n"]);
 }
 
@@ -143,16 +145,4 @@ fn it_names_a_projects_own_server_and_hook_which_install_leaves_alone() {
     }
     assert_eq!(home.json(".claude.json")["projects"]["/app"], servers);
     assert_eq!(home.json("app/.claude/settings.json"), hook);
-}
-
-#[test]
-fn it_names_a_project_that_switches_hooks_off() {
-    let home = Home::new();
-    home.run(&["install", "claude-code"]);
-    home.write("app/.claude/settings.json", r#"{"disableAllHooks": true}"#);
-    let said = home.command(&["doctor"]).current_dir(home.at("app")).assert().code(1);
-    assert_has(
-        &String::from_utf8_lossy(&said.get_output().stdout),
-        &["disableAllHooks to false in .claude/settings.json"],
-    );
 }

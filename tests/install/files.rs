@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, Permissions},
-    os::unix::fs::{PermissionsExt, symlink},
+    os::unix::fs::{PermissionsExt, chown, symlink},
 };
 
 use crate::support::{Home, assert_has};
@@ -14,9 +14,9 @@ const CODEX: &str = ".codex/config.toml";
 fn an_entry_takes_the_files_own_indent_line_ending_and_commas() {
     let home = Home::new();
     home.write(ZED, "\u{feff}// Mine\r\n{\r\n\t\"vim_mode\": true, // yes\r\n}\r\n");
-    home.run(&["install"]);
+    home.run(&["install", "--state-dir", "/t"]);
     let expected = "\u{feff}// Mine\n{\n\t\"vim_mode\": true, // yes\n\t\"context_servers\": {\n\t\t\"time\": {\n\
-                    \t\t\t\"command\": \"BINARY\",\n\t\t\t\"args\": []\n\t\t}\n\t},\n}\n";
+                    \t\t\t\"command\": \"BINARY\",\n\t\t\t\"args\": [\"--state-dir\", \"/t\"]\n\t\t}\n\t},\n}\n";
     assert_eq!(home.read(ZED), expected.replace('\n', "\r\n").replace("BINARY", &home.binary));
 }
 
@@ -122,5 +122,74 @@ fn an_entry_that_ours_hides_is_not_removed_with_it() {
         let before = home.tree();
         assert_has(&home.fail(&["uninstall"]), &["zed/settings.json", "twice"]);
         assert_eq!(home.tree(), before);
+    }
+}
+
+#[test]
+fn the_next_run_deletes_a_draft_that_a_kill_left_behind() {
+    // As this release names one, and as 0.1.0 did.
+    for id in ["Ab3".repeat(12), "0b0e3c1e-5a51-4c57-9d55-3c1c1f6f2a11".into()] {
+        for command in ["install", "uninstall"] {
+            let home = Home::new();
+            home.write("dotfiles/zed.json", "{}\n");
+            home.write("dotfiles/.timekeeper-notes", "mine");
+            home.folder(".config/zed");
+            symlink("../../dotfiles/zed.json", home.at(ZED)).unwrap();
+            home.run(&[command, "zed", "gemini"]);
+            let before = home.tree();
+            for folder in ["dotfiles", ".gemini/extensions/timekeeper/hooks"] {
+                home.write(&format!("{folder}/.timekeeper-{id}"), "a token");
+            }
+            home.run(&[command, "zed", "gemini", "--dry-run"]);
+            assert_eq!(home.tree().len(), before.len() + 2);
+            assert_eq!(home.run(&[command, "zed", "gemini"]).matches("an interrupted run").count(), 2);
+            let mut after = home.tree();
+            after.remove(".gemini/");
+            assert_eq!(after, before);
+        }
+    }
+}
+
+/// Only root can make another user's folder. For anyone else, this checks that their own is not refused.
+#[test]
+fn root_writes_nothing_in_another_users_home() {
+    let mut home = Home::new();
+    home.move_binary(".npm/_npx/1f");
+    if !rustix::process::geteuid().is_root() {
+        home.run(&["install", "cursor"]);
+        return;
+    }
+    chown(&home.path, Some(1000), None).unwrap();
+    for folder in [".npm/_npx/1f", "bin"] {
+        home.move_binary(folder);
+        let before = home.tree();
+        assert_has(&home.fail(&["install", "cursor", "claude-code"]), &["another user's", "without sudo"]);
+        assert_eq!(home.tree(), before);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_keeps_its_access_list_and_gains_none() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+    // The owner may write, the user 1234 may too, and the group and others have no access.
+    let entries: [(u16, u16, u32); 5] = [(1, 6, !0), (2, 6, 1234), (4, 0, !0), (0x10, 6, !0), (0x20, 0, !0)];
+    let entry = |(tag, rights, id): (u16, u16, u32)| {
+        [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat()
+    };
+    let list = [2u32.to_le_bytes().to_vec(), entries.map(entry).concat()].concat();
+    for (path, attribute) in [(ZED, "system.posix_acl_access"), (".config/zed", "system.posix_acl_default")] {
+        let home = Home::new();
+        home.write(ZED, "{}\n");
+        setxattr(home.at(path), attribute, &list, XattrFlags::empty()).expect("the file system has access lists");
+        let access = || {
+            let mut bytes = [0; 256];
+            let list =
+                getxattr(home.at(ZED), "system.posix_acl_access", &mut bytes).map(|length| bytes[..length].to_vec());
+            (list, fs::metadata(home.at(ZED)).unwrap().permissions())
+        };
+        let before = access();
+        home.run(&["install"]);
+        assert_eq!(access(), before);
     }
 }

@@ -7,7 +7,7 @@ use proptest::{
     test_runner::RngSeed,
 };
 
-use crate::support::Home;
+use crate::support::{Home, events};
 
 const SCALARS: &[&str] = &[
     "1",
@@ -127,7 +127,9 @@ proptest! {
 
         home.run(&["install"]);
         let installed = home.tree();
-        for (file, count) in [(".config/zed/settings.json", 1), (".codex/hooks.json", 6), (".codex/config.toml", 1)] {
+        // A hook names the binary twice: to test for it, and to run it.
+        let in_hooks = 2 * events("codex").len();
+        for (file, count) in [(".config/zed/settings.json", 1), (".codex/hooks.json", in_hooks), (".codex/config.toml", 1)] {
             prop_assert_eq!(installed[file].matches(&home.binary).count(), count);
         }
         home.run(&["install"]);

@@ -4,18 +4,21 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{AGENTS, Home, PLACES, assert_has, shell_words};
+use crate::support::{AGENTS, Home, PLACES, assert_has, events, hook_words};
 
 #[test]
 fn an_agent_host_gets_the_server_and_each_hook_with_one_folder() {
     let home = Home::named("it's a \"home\"");
     let state = home.default_state();
     let approvals = [&["--approve", "mcp__plugin_timekeeper_time__"][..], &[], &[], &["--approve", "time-"]];
-    for ((host, servers, hooks, count), approval) in PLACES.into_iter().zip(approvals) {
+    for ((host, servers, hooks), approval) in PLACES.into_iter().zip(approvals) {
         assert_has(&home.run(&["install", host]), &[servers, hooks]);
         assert_eq!(home.server(servers, "time"), [&home.binary, "--state-dir", &state]);
         let expected = [&[&home.binary, "hook", "--host", host, "--state-dir", &state, "--clock"], approval].concat();
-        assert_eq!(home.hooks(hooks).iter().map(|it| shell_words(it)).collect::<Vec<_>>(), vec![expected; count]);
+        assert_eq!(
+            home.hooks(hooks).iter().map(|it| hook_words(it)).collect::<Vec<_>>(),
+            vec![expected; events(host).len()]
+        );
     }
     assert_eq!(home.json(".claude/skills/timekeeper/.claude-plugin/plugin.json")["name"], "timekeeper");
     assert_eq!(home.json(PLACES[2].1)["name"], "timekeeper");
@@ -29,12 +32,13 @@ fn an_agent_host_gets_the_server_and_each_hook_with_one_folder() {
 }
 
 #[test]
-fn an_editor_gets_the_server_in_its_own_form() {
+fn an_editor_gets_the_server_in_its_own_form_with_the_state_folder() {
     let home = Home::new();
+    let state = home.default_state();
     let apps = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
-    let plain = json!({"time": {"command": home.binary, "args": []}});
-    let typed = json!({"time": {"type": "stdio", "command": home.binary, "args": []}});
-    let local = json!({"time": {"type": "local", "command": [home.binary]}});
+    let plain = json!({"time": {"command": home.binary, "args": ["--state-dir", state]}});
+    let typed = json!({"time": {"type": "stdio", "command": home.binary, "args": ["--state-dir", state]}});
+    let local = json!({"time": {"type": "local", "command": [home.binary, "--state-dir", state]}});
     for (host, file, expected) in [
         ("claude-desktop", format!("{apps}/Claude/claude_desktop_config.json"), json!({"mcpServers": plain})),
         ("cursor", ".cursor/mcp.json".into(), json!({"mcpServers": typed})),
@@ -46,7 +50,7 @@ fn an_editor_gets_the_server_in_its_own_form() {
         assert_eq!(home.json(&file), expected);
     }
     let before = home.tree();
-    assert_has(&home.run(&["install", "zencoder"]), &[&home.run(&["setup", "zencoder"])]);
+    assert_has(&home.run(&["install", "zencoder"]), &[&home.run(&["setup", "zencoder", "--persist"])]);
     assert_eq!(home.tree(), before);
 }
 
@@ -95,7 +99,7 @@ fn each_hosts_variable_moves_its_folder() {
 #[test]
 fn the_flags_choose_the_folder_the_clock_and_the_hooks() {
     let home = Home::new();
-    for (host, servers, hooks, _) in PLACES {
+    for (host, servers, hooks) in PLACES {
         home.run(&["install", host, "--state-dir", "timers", "--no-clock"]);
         assert!(home.hooks(hooks).iter().all(|it| it.contains(&home.at("timers")) && !it.contains("--clock")));
         home.run(&["install", host, "--no-hooks"]);
@@ -110,10 +114,10 @@ fn a_dry_run_shows_a_diff_and_writes_nothing() {
     let home = Home::new();
     home.write(".cursor/mcp.json", "{\n  \"mine\": 1\n}\n");
     let before = home.tree();
-    let diff =
-        "--- ~/.cursor/mcp.json\n+++ ~/.cursor/mcp.json\n@@ -1,3 +1,10 @@\n {\n-  \"mine\": 1\n+  \"mine\": 1,\n";
+    let diff = "--- ~/.cursor/mcp.json\n+++ ~/.cursor/mcp.json\n@@ -0,0 +1,9 @@\n+{\n+  \"mcpServers\": {\n";
     let said = home.run(&["install", "cursor", "codex", "--dry-run"]);
     assert_has(&said, &[diff, "--- /dev/null\n+++ ~/.codex/config.toml\n@@ -0,0 +1,3 @@\n+[mcp_servers.time]\n"]);
+    assert!(!said.contains("mine"), "{said}");
     assert_eq!(home.tree(), before);
 
     home.run(&["install", "cursor"]);
@@ -123,7 +127,7 @@ fn a_dry_run_shows_a_diff_and_writes_nothing() {
 }
 
 #[test]
-fn after_the_binary_has_moved_the_paths_are_mended() {
+fn after_the_binary_has_moved_the_paths_are_updated() {
     for name in ["home", "$HOME ${HOME} {env:HOME}"] {
         let mut home = Home::named(name);
         home.run(&[&["install"], &AGENTS[..]].concat());

@@ -5,23 +5,27 @@ use std::{
 };
 
 use assert_cmd::Command;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
+use timekeeper_mcp::hosts::Host;
 
 pub const AGENTS: [&str; 4] = ["claude-code", "codex", "gemini", "copilot"];
 
-/// For each agent host: where `install` puts the server and the hooks, and how many hooks.
-pub const PLACES: [(&str, &str, &str, usize); 4] = [
-    ("claude-code", ".claude/skills/timekeeper/.mcp.json", ".claude/skills/timekeeper/hooks/hooks.json", 7),
-    ("codex", ".codex/config.toml", ".codex/hooks.json", 6),
-    (
-        "gemini",
-        ".gemini/extensions/timekeeper/gemini-extension.json",
-        ".gemini/extensions/timekeeper/hooks/hooks.json",
-        5,
-    ),
-    ("copilot", ".copilot/mcp-config.json", ".copilot/hooks/timekeeper.json", 6),
+/// For each agent host: where `install` puts the server and the hooks.
+pub const PLACES: [(&str, &str, &str); 4] = [
+    ("claude-code", ".claude/skills/timekeeper/.mcp.json", ".claude/skills/timekeeper/hooks/hooks.json"),
+    ("codex", ".codex/config.toml", ".codex/hooks.json"),
+    ("gemini", ".gemini/extensions/timekeeper/gemini-extension.json", ".gemini/extensions/timekeeper/hooks/hooks.json"),
+    ("copilot", ".copilot/mcp-config.json", ".copilot/hooks/timekeeper.json"),
 ];
+
+pub fn events(host: &str) -> Vec<&'static str> {
+    Host::named(host).unwrap().adapter().unwrap().events.iter().map(|(event, _)| *event).collect()
+}
+
+pub fn group(command: &str) -> Value {
+    json!({"hooks": [{"type": "command", "command": command}]})
+}
 
 /// A home folder with the binary in it. Commands get no variable of this machine, so they reach no real settings.
 pub struct Home {
@@ -147,6 +151,12 @@ impl Home {
 pub fn shell_words(line: &str) -> Vec<String> {
     let output = Command::new("sh").arg("-c").arg(format!(r"printf '%s\n' {line}")).unwrap();
     String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect()
+}
+
+/// The words of a hook's command, after its guard.
+#[track_caller]
+pub fn hook_words(line: &str) -> Vec<String> {
+    shell_words(line.split_once(" ] || exec ").unwrap().1)
 }
 
 #[track_caller]

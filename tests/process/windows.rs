@@ -119,7 +119,7 @@ fn a_command_that_ends_by_itself_may_leave_a_server_running() {
 }
 
 #[test]
-fn a_hook_installed_from_a_cache_holds_an_agent_with_no_shell() {
+fn a_hook_installed_from_a_cache_holds_an_agent_and_does_nothing_once_the_binary_is_gone() {
     let root = tempdir().unwrap();
     let home = root.path().join("Zoë O'Neil");
     let succeeds = |program: &Path, arguments: &[&str], input: Value| {
@@ -139,11 +139,17 @@ fn a_hook_installed_from_a_cache_holds_an_agent_with_no_shell() {
     let plugin = home.join(r".claude\skills\timekeeper");
     let hooks: Value = serde_json::from_slice(&fs::read(plugin.join(r"hooks\hooks.json")).unwrap()).unwrap();
     let hook = &hooks["hooks"]["Stop"][0]["hooks"][0];
-    let program = Path::new(hook["command"].as_str().unwrap());
+    let guard = Path::new(hook["command"].as_str().unwrap());
     let arguments: Vec<&str> = hook["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
     let fire = |event| json!({"hook_event_name": event, "session_id": "s", "prompt": "[at least 1h] go"});
-    succeeds(program, &arguments, fire("UserPromptSubmit"));
-    assert!(succeeds(program, &arguments, fire("Stop")).contains(r#""decision":"block""#));
+    succeeds(guard, &arguments, fire("UserPromptSubmit"));
+    assert!(succeeds(guard, &arguments, fire("Stop")).contains(r#""decision":"block""#));
+
+    let program = &home.join(r"Local\timekeeper-mcp-bin\timekeeper-mcp.exe");
+    let moved = program.with_extension("moved");
+    fs::rename(program, &moved).unwrap();
+    assert_eq!(succeeds(guard, &arguments, fire("Stop")), "");
+    fs::rename(moved, program).unwrap();
 
     assert!(succeeds(program, &["setup", "codex"], Value::Null).contains("in PowerShell"));
     // Codex is left out, since it has yet to trust its hooks.

@@ -14,7 +14,7 @@ use std::{
 use serde_json::{Map, Value};
 
 use self::style::members;
-pub use self::write::{Change, commit};
+pub use self::write::{Change, commit, draft_in, remove_old_drafts};
 use super::{Error, Result};
 use crate::hosts::settings::{File, Syntax};
 
@@ -67,7 +67,15 @@ impl Content {
 
 impl Document {
     pub fn open(file: &File) -> Result<Document> {
-        let on_disk = read(&file.path)?;
+        Document::parse(file, read(&file.path)?)
+    }
+
+    /// As if the file did not exist.
+    pub fn blank(file: &File) -> Result<Document> {
+        Document::parse(file, None)
+    }
+
+    fn parse(file: &File, on_disk: Option<String>) -> Result<Document> {
         if file.syntax == Syntax::Json && on_disk.as_ref().is_some_and(|text| text.starts_with(BYTE_ORDER_MARK)) {
             let cause = "line 1: the host does not read it with a byte-order mark; save it as plain UTF-8";
             return Err(Error::about(&file.path, cause));
@@ -75,6 +83,14 @@ impl Document {
         let text = on_disk.as_deref().unwrap_or(file.blank).trim_start_matches(BYTE_ORDER_MARK).to_owned();
         let content = Content::parse(&text, file.syntax).map_err(|cause| Error::about(&file.path, cause))?;
         Ok(Document { file: file.clone(), on_disk, text, content, is_edited: false })
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn root(&self) -> &Value {
+        &self.content.value
     }
 
     pub fn path(&self) -> &PathBuf {

@@ -40,6 +40,8 @@ impl<'a> Tree<'a> {
                 index if index < array.len() => _ = array.replace(index, inline(value)?),
                 _ => array.push(inline(value)?),
             }
+        } else if let Some(tables) = parent.as_array_of_tables_mut() {
+            tables.push(item(value)?.into_table().ok()?);
         } else if let Some(old) = parent.as_table_like_mut()?.get_mut(last).and_then(Item::as_value_mut) {
             let decor = old.decor().clone();
             *old = inline(value)?;
@@ -135,6 +137,9 @@ fn plain(item: &Item) -> Value {
 }
 
 fn item(value: &Value) -> Option<Item> {
+    if let Some(items) = value.as_array().filter(|it| !it.is_empty() && it.iter().all(Value::is_object)) {
+        return items.iter().map(|it| item(it)?.into_table().ok()).collect::<Option<_>>().map(Item::ArrayOfTables);
+    }
     let Value::Object(object) = value else { return inline(value).map(Item::Value) };
     let members = members(object).into_iter().map(|(key, value)| Some((key, item(value)?)));
     let mut table: Table = members.collect::<Option<_>>()?;

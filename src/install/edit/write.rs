@@ -6,7 +6,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use similar::TextDiff;
 use tempfile::{Builder, NamedTempFile, TempPath};
 
 use super::{Error, Result, read};
@@ -14,6 +13,10 @@ use crate::platform::{
     self,
     installing::{copy_access, has_hard_links},
 };
+
+const DRAFT_PREFIX: &str = ".timekeeper-";
+/// No other file of ours has so long a name.
+const DRAFT_ID_LENGTH: usize = 36;
 
 /// `None` stands for no file.
 pub struct Change {
@@ -29,12 +32,6 @@ impl Change {
         Ok((before != after).then(|| Change { path: path.into(), before, after }))
     }
 
-    /// The hunks of a unified diff.
-    pub fn diff(&self) -> String {
-        let [old, new] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
-        TextDiff::from_lines(old, new).unified_diff().missing_newline_hint(false).to_string()
-    }
-
     /// Refuses a file that the user has protected, or that a new one could not stand in for.
     pub fn check(&self) -> Result {
         let refusal = match fs::metadata(&self.path) {
@@ -46,16 +43,18 @@ impl Change {
         Err(Error::about(&self.path, refusal))
     }
 
-    /// Writes the new text beside the file, or beside the target of a link.
+    /// Writes the new text beside the file, or beside the target of a link. Only one who may write the file gets that far.
     fn draft(&self, text: &str) -> io::Result<Draft> {
         let target = if self.before.is_some() { fs::canonicalize(&self.path)? } else { self.path.clone() };
         if self.before.is_some() {
             OpenOptions::new().write(true).open(&target)?;
         }
-        let mut file = draft_beside(&target)?;
+        let folder = target.parent().unwrap_or(&target);
+        platform::create_private_folder(folder)?;
+        let mut file = draft_in(folder)?;
         if self.before.is_some() {
-            copy_access(&target, file.path())?;
-            file.as_file().set_len(0)?;
+            let explain = |error| io::Error::other(format!("its owner and access rights cannot be kept: {error}"));
+            copy_access(&target, file.path()).map_err(explain)?;
         }
         file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
@@ -69,11 +68,30 @@ struct Draft {
 }
 
 /// A private file that is deleted when it is dropped.
-fn draft_beside(file: &Path) -> io::Result<NamedTempFile> {
-    let folder = file.parent().unwrap_or(file);
-    platform::create_private_folder(folder)?;
+pub fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
     let create = |path: &Path| platform::private_file().write(true).create_new(true).open(path);
-    Builder::new().prefix(".timekeeper-").make_in(folder, create)
+    Builder::new().prefix(DRAFT_PREFIX).rand_bytes(DRAFT_ID_LENGTH).make_in(folder, create)
+}
+
+/// Deletes the drafts of `file` and its neighbours that a killed run left behind, and gives their paths.
+pub fn remove_old_drafts(file: &Path, root: &Path) -> Vec<PathBuf> {
+    let is_id = |id: &str| id.len() == DRAFT_ID_LENGTH && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let is_draft = |name: &str| name.strip_prefix(DRAFT_PREFIX).is_some_and(is_id);
+    let target = fs::canonicalize(file).unwrap_or(file.into());
+    let entries = target.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let drafts = entries.filter(|it| it.file_name().to_str().is_some_and(is_draft)).map(|it| it.path());
+    let removed: Vec<_> = drafts.filter(|path| fs::remove_file(path).is_ok()).collect();
+    if !removed.is_empty() {
+        remove_empty_folders(file, root);
+    }
+    removed
+}
+
+/// Those between `root` and `file`.
+fn remove_empty_folders(file: &Path, root: &Path) {
+    let mut folders = file.ancestors().skip(1).take_while(|it| it.starts_with(root) && *it != root);
+    // A link to a folder is the user's, and Windows would remove it.
+    _ = folders.all(|folder| !folder.is_symlink() && fs::remove_dir(folder).is_ok());
 }
 
 /// Drafts every file before it replaces any. Folders below `root` that are left empty go too.
@@ -95,10 +113,6 @@ pub fn commit(changes: &[Change], root: &Path) -> Result {
             done.map_err(|error| Error::about(&change.path, error))
         })
     });
-    for change in changes {
-        let mut folders = change.path.ancestors().skip(1).take_while(|it| it.starts_with(root) && *it != root);
-        // A link to a folder is the user's, and Windows would remove it.
-        _ = folders.all(|folder| !folder.is_symlink() && fs::remove_dir(folder).is_ok());
-    }
+    changes.iter().for_each(|change| remove_empty_folders(&change.path, root));
     outcome
 }
