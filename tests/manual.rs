@@ -63,8 +63,9 @@ impl Home {
             format!(r#"printf '{{"hook_event_name":"{event}","session_id":"%s","prompt":"%s"}}' $$ "$2" | ({hook})"#)
         };
         let (prompt, stop, file) = (send("UserPromptSubmit"), send("Stop"), self.0.path().join("bin/claude"));
-        let script =
-            format!("#!/bin/sh\n{prompt} >/dev/null\nwhile sleep 2; {stop} | grep -q block; do :; done\necho Done.\n");
+        let script = format!(
+            "#!/bin/sh\n{prompt} >/dev/null\nwhile sleep 2; {stop} | grep -q 'Do not finish'; do :; done\necho Done.\n"
+        );
         fs::write(&file, script).unwrap();
         fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -72,7 +73,7 @@ impl Home {
 
 /// Hides what differs from run to run: ids, times of day, dates, the zone data, and how long the work took.
 fn steady(output: &str) -> String {
-    let varying = r"[0-9a-f-]{36}|\d\d:\d\d:\d\d on \w+ [\d-]+|began \S+|tz database \w+|(ran|ran for) \d+s";
+    let varying = r"[0-9a-f-]{36}|show [0-9a-f]{8}|back \d times?|\d\d:\d\d:\d\d on \w+ [\d-]+|began \S+|tz database \w+|(ran|ran for) \d+s";
     Regex::new(varying).unwrap().replace_all(output, "…").into()
 }
 

@@ -9,6 +9,7 @@ use crate::{
     clock,
     hold::bounds_in_words,
     hosts::command::Arguments,
+    install,
     now::Now,
     platform::Job,
     run::{CommandLine, Ending, INTERACTIVE, Run},
@@ -128,8 +129,9 @@ fn budget(flags: &Flags) -> Result<(Timer, Duration, String)> {
 
 /// The user is still there at the start, and should not learn these things in the morning.
 fn warn_of_obstacles(command_line: &CommandLine, resumes: bool) {
-    let Some((_host, command)) = command_line.host() else { return };
+    let Some((host, command)) = command_line.host() else { return };
     (command.obstacle)(&command_line.arguments).into_iter().for_each(warn);
+    install::hook_problem(host).iter().for_each(|problem| warn(problem));
     if resumes && command_line.is_interactive_host() {
         warn(&format!("--resume will do nothing, since {INTERACTIVE}"));
     }

@@ -105,7 +105,7 @@ pub fn apply(
             if let Instruction::Start(timer) = instruction {
                 verdict.to_user.push(confirmation(context, prompt, &timer, current));
                 bindings::bind_new_timer(context, timer.id, conversation, verdict);
-                timers.new_budget = Some(timer);
+                timers.new_budget = Some(*timer);
             }
         }
     }

@@ -118,7 +118,7 @@ impl Cause {
             Cause::Stopped => "the work was stopped",
             Cause::HostLimit => "the host stopped listening to the hook",
             Cause::ApiError => "the model's API failed",
-            Cause::Failed => "the agent died: its host failed or was killed",
+            Cause::Failed => "the agent failed or died",
         }
     }
 }

@@ -7,7 +7,7 @@ mod rules;
 
 pub use agent::{Activity, Agent, AgentState, Cause, JournalEntry};
 pub use budget::{Budget, Outcome, Terms};
-pub use report::Report;
+pub use report::{Report, thinned};
 pub use rules::{Bound, Bounds, Timer};
 use uuid::{Uuid, fmt::Hyphenated};
 

@@ -94,25 +94,21 @@ impl Report {
         }
         self.events.push(entry);
     }
+}
 
-    /// At most `limit` events of each kind, evenly spread from its first to its last. The user's own steps all stay.
-    pub fn thinned_events(&self, limit: usize) -> Vec<JournalEntry> {
-        let is_users_step = |event: &&JournalEntry| matches!(event.activity, Activity::SentBack { step: Some(_) });
-        let mut kinds: HashMap<_, Vec<usize>> = HashMap::new();
-        let mut kept = Vec::new();
-        for (position, event) in self.events.iter().enumerate() {
-            let list = if is_users_step(&event) {
-                &mut kept
-            } else {
-                kinds.entry(mem::discriminant(&event.activity)).or_default()
-            };
-            list.push(position);
+/// At most `limit` events of each kind, evenly spread from its first to its last. The user's own steps all stay.
+pub fn thinned(events: &[JournalEntry], limit: usize) -> Vec<JournalEntry> {
+    let (mut kept, mut kinds) = (Vec::new(), HashMap::<_, Vec<usize>>::new());
+    for (position, event) in events.iter().enumerate() {
+        match event.activity {
+            Activity::SentBack { step: Some(_) } => kept.push(position),
+            activity => kinds.entry(mem::discriminant(&activity)).or_default().push(position),
         }
-        for positions in kinds.values() {
-            let keep = positions.len().min(limit);
-            kept.extend((0..keep).map(|nth| positions[nth * (positions.len() - 1) / (keep - 1).max(1)]));
-        }
-        kept.sort_unstable();
-        kept.into_iter().map(|position| self.events[position]).collect()
     }
+    for positions in kinds.values() {
+        let keep = positions.len().min(limit);
+        kept.extend((0..keep).map(|nth| positions[nth * (positions.len() - 1) / (keep - 1).max(1)]));
+    }
+    kept.sort_unstable();
+    kept.into_iter().map(|position| events[position]).collect()
 }

@@ -117,7 +117,7 @@ fn the_minimum_passes_on_when_a_host_dies_and_timers_shows_the_death() {
         } }'; }"#;
     let script = format!(r#"{host}; host first; "$0" timers --line --state-dir "$TIMEKEEPER_TIMER_DIR"; host second"#);
     let output = run(&mut around(folder.path(), "--min 1h", &script), "").1;
-    assert!(output.matches(r#""decision":"block""#).count() == 2 && output.contains("the agent died"), "{output}");
+    assert!(output.matches(r#""decision":"block""#).count() == 2 && output.contains("failed or died"), "{output}");
 }
 
 #[test]
@@ -129,6 +129,7 @@ fn a_host_whose_hooks_will_not_run_is_warned_of_at_the_start() {
         ("codex", &["exec", "go"], "needs --no-daemon", false),
         ("claude", &["--bare", "-p", "go"], "skips the hooks", true),
         ("claude", &["-p", "go"], "skips the hooks", false),
+        ("gemini", &["-p", "go"], "timekeeper-mcp install gemini", true),
     ] {
         let mut command = binary(&["run", "--max", "1h", "--state-dir"]);
         // There is no such program.

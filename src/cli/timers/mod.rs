@@ -20,7 +20,7 @@ use crate::{
     schema::results::Status,
     store::{Disk, Record, Store},
     text::{excerpt, printable},
-    timer::{Activity, AgentState, Cause, Outcome, Report, Timer},
+    timer::{Activity, AgentState, Cause, Outcome, Report, Timer, thinned},
 };
 
 const EVENTS_OF_EACH_KIND_IN_JSON: usize = 50;
@@ -153,7 +153,7 @@ fn show(disk: &Disk, prefix: Option<&str>, as_json: bool, now: Now) -> Result {
         };
         return print(&(paragraph(disk, &record, &zone, now) + &story));
     }
-    let events = report.thinned_events(EVENTS_OF_EACH_KIND_IN_JSON).into_iter();
+    let events = thinned(&report.events, EVENTS_OF_EACH_KIND_IN_JSON).into_iter();
     print_json(&Shown {
         listed: listed(timer, &zone, now),
         ended_because,

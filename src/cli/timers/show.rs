@@ -8,10 +8,10 @@ use super::draw::{clip, wrap};
 use crate::{
     clock::Zone,
     text::{count, duration},
-    timer::{Activity, JournalEntry, Report, Timer},
+    timer::{Activity, JournalEntry, Report, Timer, thinned},
 };
 
-const EVENTS_OF_EACH_KIND: usize = 4;
+const EVENTS_OF_EACH_KIND: usize = 3;
 const LEGEND: [&str; 4] = ["# working", "= one long tool call", ". waiting", "| sent back (or how often)"];
 
 /// The counts, a line from start to end, and the notable events.
@@ -30,13 +30,31 @@ pub fn story(timer: &Timer, report: &Report, zone: &Zone, columns: usize) -> Str
     lines.extend(wrap(&LEGEND.map(String::from), columns));
     lines.push(String::new());
 
-    let events = report.thinned_events(EVENTS_OF_EACH_KIND);
+    let notable = notable(&report.events);
+    let events = thinned(&notable, EVENTS_OF_EACH_KIND);
     lines.extend(
         events.iter().map(|it| clip(&format!("{}  {}", time(it.at_millis), in_words(timer, it.activity)), columns)),
     );
-    let left_out = report.events.len() - events.len();
+    let left_out = notable.len() - events.len();
     lines.extend((left_out > 0).then(|| format!("({} like these left out)", count(left_out, "more event"))));
     lines.join("\n") + "\n"
+}
+
+/// Leaves out what goes without saying: that an agent starts after a launch, and that a command exits after its agent ends.
+fn notable(events: &[JournalEntry]) -> Vec<JournalEntry> {
+    let is_implied = |pair: &[JournalEntry]| {
+        matches!(
+            (pair[0].activity, pair[1].activity),
+            (Activity::Launched, Activity::Prompt | Activity::Woken)
+                | (Activity::Ended { .. }, Activity::Exited { .. })
+        )
+    };
+    events
+        .first()
+        .copied()
+        .into_iter()
+        .chain(events.windows(2).filter(|pair| !is_implied(pair)).map(|pair| pair[1]))
+        .collect()
 }
 
 /// Each column stands for an equal share of the time, and shows what filled most of it.

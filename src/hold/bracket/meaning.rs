@@ -12,7 +12,7 @@ use crate::{
 
 pub enum Instruction {
     /// A new budget, which starts now.
-    Start(Timer),
+    Start(Box<Timer>),
     Stop,
     Extend(Duration),
 }
@@ -52,7 +52,7 @@ pub fn instruction(brackets: &[Bracket], calendar: &Calendar) -> Result<Instruct
         }
         terms.maximum_is_moment |= phrase == Phrase::FinishBy;
     }
-    Budget::Prompt { last_finish: None }.start(terms, calendar.now).map(Instruction::Start)
+    Budget::Prompt { last_finish: None }.start(terms, calendar.now).map(|timer| Instruction::Start(Box::new(timer)))
 }
 
 fn time_left(phrase: Phrase, value: &str, Calendar { zones, zone, now }: &Calendar) -> Result<Duration, String> {

@@ -1,6 +1,7 @@
 //! The hook, when its records are old, odd or out of reach.
 
 use serde_json::{Value, json};
+use timekeeper_mcp::timer::AgentState;
 
 use super::*;
 
@@ -82,7 +83,7 @@ fn a_damaged_timer_harms_no_other() {
 
 fn with_sample(name: &str) -> Host {
     let host = Host::new();
-    for folder in ["", "conversations", "told"] {
+    for folder in ["", "conversations", "told", "agents", "current"] {
         fs::create_dir_all(host.folder.path().join(folder)).unwrap();
         let files = fs::read_dir(format!("tests/samples/{name}/{folder}")).into_iter().flatten().flatten();
         for file in files.filter(|file| file.path().is_file()) {
@@ -115,4 +116,20 @@ fn budgets_of_format_2_open_whole_with_their_conversation() {
     host.runs = vec![RunBudget { id: "44444444-4444-4444-8444-444444444444".parse().unwrap(), folder: None }];
     assert_eq!(host.with("Stop", json!({"session_id": "other"})), Value::Null);
     assert!(to_model(&host.event("Stop")).contains("200 seconds"));
+}
+
+#[test]
+fn a_budget_of_format_3_opens_whole_with_its_conversation_and_its_agent() {
+    let mut host = with_sample("format-3");
+    let (id, timers) = ("55555555-5555-4555-8555-555555555555".parse().unwrap(), disk(host.folder.path(), "/project"));
+    let report = host.report(id);
+    assert_eq!((report.tool_calls, report.longest_tool, report.times_sent_back), (1, 16, 1));
+    let agent = timers.folder().agent(id).unwrap();
+    assert!(agent.state == AgentState::SentBack && agent.host_process.is_some());
+    assert_eq!(timers.current(host.client.now).unwrap()[0].steps, ["add tests", "update the manual"]);
+
+    host.client.wait(SECOND * 100);
+    assert!(to_user(&host.prompt("[at least 8h] again")).contains("was not applied"));
+    assert!(host.event("Stop")["reason"].to_string().contains("update the manual"));
+    assert_eq!(host.blocks(0, false), 3);
 }

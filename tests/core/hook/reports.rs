@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use timekeeper_mcp::{
     cli::timers::show::story,
     store::Store,
-    timer::{Activity, Cause, Report},
+    timer::{Activity, Cause, Report, thinned},
 };
 
 use super::*;
@@ -124,7 +124,7 @@ fn a_long_night_is_thinned_but_counted_exactly() {
     }
     let (report, timer) = (host.report(id), disk(host.folder.path(), "").get(id).unwrap());
     assert_eq!((report.tool_calls, report.longest_tool, report.times_sent_back), (6 * 20 + 84 * 3 + 1, 3_000_000, 89));
-    let blocks = report.thinned_events(50).into_iter().filter(|it| matches!(it.activity, Activity::SentBack { .. }));
+    let blocks = thinned(&report.events, 50).into_iter().filter(|it| matches!(it.activity, Activity::SentBack { .. }));
     assert_eq!(blocks.count(), 2 + 50);
     insta::assert_snapshot!(story(&timer, &report, &zones(host.zone).unwrap().1, 80));
 }
