@@ -62,6 +62,11 @@ enum Command {
     Timers(timers::Flags),
 }
 
+/// The whole command line, from which the release makes its shell completions.
+pub fn definition() -> clap::Command {
+    Arguments::command()
+}
+
 /// Returns the exit status. That is never 2, clap's usual one for a usage error: hosts take it from a hook as a block.
 pub fn main() -> i32 {
     let (outcome, has_parsed) = match Arguments::try_parse() {

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{PROGRAM, entry::looks_like_variable, ownership::Role};
+use super::{PROGRAM, entry::looks_like_variable};
 use crate::{
     clock::Database,
     hosts::folders,
@@ -16,6 +16,12 @@ use crate::{
 /// How shells and hosts write the home folder. No other variable is ever resolved, since its value may be a secret.
 const HOME_VARIABLES: [&str; 7] =
     ["$HOME", "${HOME}", "${env:HOME}", "{env:HOME}", "${userHome}", "${USERPROFILE}", "$env:USERPROFILE"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Server { has_timers: bool },
+    Hook,
+}
 
 /// All words are as they are written, with their variables.
 #[derive(Clone)]

@@ -22,8 +22,9 @@ use std::{
 pub use self::{
     doctor::{Diagnosis, Fix},
     edit::Change,
+    launch::Role,
     obstacles::hook_problem,
-    ownership::{Parser, Role},
+    ownership::Parser,
     plan::{InstallOptions, Plan},
 };
 use crate::{

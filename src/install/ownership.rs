@@ -7,7 +7,11 @@ use std::{collections::BTreeMap, env, path::Path, slice};
 
 use serde_json::Value;
 
-use super::{PROGRAM, entry::COMMAND_KEYS, launch::Launch};
+use super::{
+    PROGRAM,
+    entry::COMMAND_KEYS,
+    launch::{Launch, Role},
+};
 use crate::{
     hosts::{
         folders::is_same,
@@ -22,12 +26,6 @@ use crate::{
 
 /// What this program's own command-line parser makes of some arguments. `None` for another command, or an error.
 pub type Parser = fn(&[String]) -> Option<Role>;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Server { has_timers: bool },
-    Hook,
-}
 
 /// Why an entry is not ours.
 pub type Reason = &'static str;

@@ -40,12 +40,14 @@ pub fn story(timer: &Timer, report: &Report, zone: &Zone, columns: usize) -> Str
     lines.join("\n") + "\n"
 }
 
-/// Leaves out what goes without saying: that an agent starts after a launch, and that a command exits after its agent ends.
+/// Leaves out what goes without saying: that an agent works once it is launched or sent back, and that a command
+/// exits after its agent ends.
 fn notable(events: &[JournalEntry]) -> Vec<JournalEntry> {
     let is_implied = |pair: &[JournalEntry]| {
         matches!(
             (pair[0].activity, pair[1].activity),
             (Activity::Launched, Activity::Prompt | Activity::Woken)
+                | (Activity::SentBack { .. }, Activity::Woken)
                 | (Activity::Ended { .. }, Activity::Exited { .. })
         )
     };
