@@ -27,16 +27,16 @@ pub fn react(event: &Event, settings: &Settings, now: Now) -> (Verdict, Option<E
     let (records, decision) = hook.decide(stored.as_ref().cloned().unwrap_or_default());
     let outcome = match stored {
         // Most events change nothing but the journal, and then take no lock.
-        Ok(_) if !changes_anything(&records, &decision) => return hook.finish(&records, decision),
+        Ok(_) if !changes_anything(&records, &decision) => return hook.store_the_rest(&records, decision),
         Ok(_) => hook.decide_and_store(),
         Err(error) => Err(error.into()),
     };
     match outcome {
-        Ok((records, decision)) => hook.finish(&records, decision),
+        Ok((records, decision)) => hook.store_the_rest(&records, decision),
         Err(error) => {
             let verdict = hold::despite_failure(event, decision.verdict, &error.cause());
             if matches!(event.action, Action::Prompt(_)) && verdict.refusal.is_empty() {
-                hook.mark_budgets_left_behind(&records, &decision.conversation);
+                hook.mark_ended_budgets(&records, &decision.conversation);
             }
             (verdict, Some(error))
         }
@@ -84,9 +84,8 @@ impl Hook<'_> {
         if let Action::NewContext(Origin::Fork | Origin::Clear) = event.action {
             records.timers_in_directory = self.disk(own_folder).current(self.now).unwrap_or_default();
         }
-        let left_behind: Vec<Uuid> =
-            self.spent_budgets(&records).filter(|&id| self.left_behind_mark(id).exists()).collect();
-        records.conversation.bindings.retain(|binding| !left_behind.contains(&binding.timer_id));
+        let ended: Vec<Uuid> = self.budgets_past_maximum(&records).filter(|&id| self.ended_mark(id).exists()).collect();
+        records.conversation.bindings.retain(|binding| !ended.contains(&binding.timer_id));
         records
     }
 
@@ -121,7 +120,7 @@ impl Hook<'_> {
     }
 
     /// Stores what is only for the record. Whatever fails here, the verdict stands.
-    fn finish(
+    fn store_the_rest(
         &self,
         records: &Records,
         Decision { mut verdict, timers, tracking, .. }: Decision,
@@ -155,18 +154,18 @@ impl Hook<'_> {
 
     /// The user's prompt ends a budget that has passed. If the state folder cannot be written, that is noted in the
     /// system's temporary folder, since the budget would otherwise refuse the tools of every later prompt.
-    fn mark_budgets_left_behind(&self, records: &Records, after: &Conversation) {
+    fn mark_ended_budgets(&self, records: &Records, after: &Conversation) {
         let still_applies = |id| after.bindings.iter().any(|it| it.timer_id == id && it.ended_at_revision.is_none());
-        for id in self.spent_budgets(records).filter(|&id| !still_applies(id)) {
-            _ = File::create_new(self.left_behind_mark(id));
+        for id in self.budgets_past_maximum(records).filter(|&id| !still_applies(id)) {
+            _ = File::create_new(self.ended_mark(id));
         }
     }
 
-    fn left_behind_mark(&self, timer_id: Uuid) -> PathBuf {
+    fn ended_mark(&self, timer_id: Uuid) -> PathBuf {
         env::temp_dir().join(format!("timekeeper-mcp-{}", Uuid::new_v5(&timer_id, self.event.conversation.as_bytes())))
     }
 
-    fn spent_budgets(&self, records: &Records) -> impl Iterator<Item = Uuid> {
+    fn budgets_past_maximum(&self, records: &Records) -> impl Iterator<Item = Uuid> {
         let timers = records.timers.values().flatten();
         timers.filter(|timer| timer.budget.is_some() && timer.is_maximum_reached(self.now)).map(|timer| timer.id)
     }

@@ -165,6 +165,7 @@ fn report(run: &Run, Ending { last_launch: launch, cause }: &Ending, has_own_fol
         (Some(0), Outcome::InTime) => (0, "succeeded within its budget".into()),
         (Some(status), _) => (status, format!("failed with status {status}")),
     };
-    warn(&format!("the command ran for {} and {how}", duration(ran.as_secs())));
+    let interruption = if launch.is_interrupted { ", was interrupted," } else { "" };
+    warn(&format!("the command ran for {}{interruption} and {how}", duration(ran.as_secs())));
     status
 }

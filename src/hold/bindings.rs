@@ -54,7 +54,7 @@ pub fn timer_left_behind(context: &Context, conversation: &Conversation, origin:
 }
 
 /// A new task must not be told to wrap up because of the last one's timer. Only a run's budget outlasts its tasks.
-pub fn end_passed(context: &Context, conversation: &mut Conversation) {
+pub fn end_expired(context: &Context, conversation: &mut Conversation) {
     for binding in &mut conversation.bindings {
         let is_a_run = context.living_runs().any(|run| run.id == binding.timer_id);
         if let Some(timer) = context.active_timer(binding).filter(|it| !is_a_run && it.over_for(context.now).is_some())

@@ -119,8 +119,8 @@ impl<'a> Context<'a> {
     }
 
     /// A budget of this conversation whose maximum has passed.
-    pub fn spent_budget(&self, conversation: &Conversation) -> Option<&'a Timer> {
-        let is_spent = |timer: &&Timer| timer.budget.is_some() && timer.is_maximum_reached(self.now);
-        self.active_timers(conversation).into_iter().find(is_spent)
+    pub fn budget_past_maximum(&self, conversation: &Conversation) -> Option<&'a Timer> {
+        let is_past_maximum = |timer: &&Timer| timer.budget.is_some() && timer.is_maximum_reached(self.now);
+        self.active_timers(conversation).into_iter().find(is_past_maximum)
     }
 }

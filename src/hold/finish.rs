@@ -49,10 +49,10 @@ fn reason_to_let_go(context: &Context, conversation: &Conversation) -> Option<&'
     let Blocks { since_work, latest } = &conversation.blocks;
     let is_out_of_work =
         *since_work >= MAX_IDLE_BLOCKS || (latest.len() >= MAX_QUICK_BLOCKS && is_quick(latest, context.now));
-    if context.spent_budget(conversation).is_some() {
+    if context.budget_past_maximum(conversation).is_some() {
         // With no tool left to it, an agent must be able to give its answer.
         Some("another budget's maximum has passed, so the agent was let go")
-    } else if !is_out_of_work || steps::left_from_user(context, conversation) > 0 {
+    } else if !is_out_of_work || steps::user_steps_left(context, conversation) > 0 {
         None
     } else if context.will_wake() {
         Some("the agent is waiting for a background job or a scheduled prompt, so it was let go until it wakes")
@@ -86,14 +86,14 @@ fn send_back(context: &Context, conversation: &mut Conversation) -> Vec<String> 
     };
     let mut lines: Vec<String> = holding.map(line).collect();
     let step = steps::next(context, conversation);
-    lines.push(step + &outlook(context, conversation).unwrap_or_default());
+    lines.push(step + &how_to_be_let_go(context, conversation).unwrap_or_default());
     lines
 }
 
 /// An agent that found nothing to do at its last step should know that this will not go on for ever.
-fn outlook(context: &Context, conversation: &Conversation) -> Option<String> {
+fn how_to_be_let_go(context: &Context, conversation: &Conversation) -> Option<String> {
     let blocks = conversation.blocks.since_work;
-    let attempts = (MAX_IDLE_BLOCKS + 1).saturating_sub(blocks).max(steps::left_from_user(context, conversation) + 1);
+    let attempts = (MAX_IDLE_BLOCKS + 1).saturating_sub(blocks).max(steps::user_steps_left(context, conversation) + 1);
     let attempts = count(attempts, "more time");
     (blocks > 1).then(|| {
         format!(" If you are truly out of work, finish {attempts} without using a tool, and you will be let go.")

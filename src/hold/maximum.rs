@@ -19,7 +19,7 @@ const REPEAT_AFTER: Duration = Duration::from_secs(60);
 /// The warnings that are due. Each is noted in its binding, so that it is given once.
 pub fn warnings(context: &Context, conversation: &mut Conversation) -> Vec<String> {
     // An agent that would be sent back must not be asked to wrap up.
-    let is_held = context.is_held(conversation) && context.spent_budget(conversation).is_none();
+    let is_held = context.is_held(conversation) && context.budget_past_maximum(conversation).is_none();
     let mut lines = Vec::new();
     for binding in &mut conversation.bindings {
         let Some(timer) = context.active_timer(binding) else { continue };

@@ -64,14 +64,15 @@ pub fn decide(event: &Event, records: &Records, settings: &Settings, now: Now) -
                 bindings::bind_new_timer(context, id, conversation, verdict);
             }
             verdict.to_model.extend(maximum::warnings(context, conversation));
-            verdict.is_out_of_time = !verdict.to_model.is_empty() && context.spent_budget(conversation).is_some();
+            verdict.is_out_of_time =
+                !verdict.to_model.is_empty() && context.budget_past_maximum(conversation).is_some();
             clock::tell_time_if_due(context, clock, verdict);
         }
         Action::Finish { scheduled_prompts, .. } => {
             prompt::remember_scheduled(scheduled_prompts, now, conversation);
             finish::block_or_allow(context, conversation, timers, verdict);
             if context.is_subagent() && verdict.refusal.is_empty() {
-                // A subagent that has finished needs no files.
+                // Clear the state of a subagent that has finished, so that its files are deleted.
                 conversation.bindings.retain(|binding| !binding.maximum_only);
                 clock.told_at = None;
             }
@@ -93,7 +94,7 @@ fn at_users_prompt(context: &Context, prompt: &Prompt, typed: &str, decision: &m
     // From here on, the rules must see the budget that the prompt has set or extended.
     let records = &timers.applied_to(context.records, context.now);
     let context = &Context { records, ..*context };
-    bindings::end_passed(context, conversation);
+    bindings::end_expired(context, conversation);
     verdict.to_model.extend(bindings::statuses(context, conversation));
     // A host without a terminal shows none of the hook's messages, and no event says whether it has one.
     let relay = |notice| format!("The user may not have been shown this, so say it in your answer: {notice}");
@@ -106,7 +107,7 @@ pub fn despite_failure(event: &Event, verdict: Verdict, cause: &str) -> Verdict 
     let cause: String = printable(cause).collect();
     let to_user = vec![format!("timekeeper-mcp cannot hold this conversation to its timers: {cause}")];
     match &event.action {
-        Action::Prompt(Prompt { typed: Some(typed), .. }) if event.parent.is_none() && bracket::is_in(typed) => {
+        Action::Prompt(Prompt { typed: Some(typed), .. }) if event.parent.is_none() && bracket::has_bracket(typed) => {
             prompt::refused(&cause)
         }
         // A block that cannot be counted could trap the agent, so none is made.

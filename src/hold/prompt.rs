@@ -41,7 +41,8 @@ fn fingerprint(prompt: &str) -> Uuid {
 /// prompt that `run` repeats when it resumes all arrive as prompts too.
 pub fn typed_by_user<'a>(context: &Context, prompt: &'a Prompt) -> Option<&'a str> {
     let typed = prompt.typed.as_deref()?;
-    let is_our_refusal = typed.contains(steps::MARKER) && !bracket::opens(typed);
+    let was_just_sent_back = context.records.conversation.blocks.since_work > 0;
+    let is_our_refusal = was_just_sent_back && steps::is_in(typed) && !bracket::starts_with_bracket(typed);
     let is_scheduled = context.records.conversation.scheduled_prompts.contains(&fingerprint(typed));
     (!context.is_subagent() && !is_our_refusal && !is_scheduled && !context.is_resumed()).then_some(typed)
 }
@@ -50,8 +51,8 @@ pub fn typed_by_user<'a>(context: &Context, prompt: &'a Prompt) -> Option<&'a st
 pub fn ignored_bracket(context: &Context, prompt: &Prompt) -> Option<String> {
     let notice =
         "This prompt's bracket was not applied, since only a prompt that you send can set or end a time budget.";
-    let has_bracket = bracket::is_in(prompt.typed.as_ref().unwrap_or(&prompt.text));
-    (has_bracket && !context.is_subagent() && !context.is_resumed()).then(|| notice.into())
+    let is_ignored = bracket::has_bracket(prompt.typed.as_ref().unwrap_or(&prompt.text));
+    (is_ignored && !context.is_subagent() && !context.is_resumed()).then(|| notice.into())
 }
 
 /// Acts on the user's own prompt. An error says why it must be refused, and then nothing has changed.
@@ -118,7 +119,7 @@ fn read_brackets(context: &Context, prompt: &Prompt, typed: &str, budgets: &[&Ti
         return Ok(Reading::default());
     }
     let (zones, zone) = match (context.settings.zones)() {
-        Err(_) if !bracket::is_in(typed) => return Ok(Reading::default()),
+        Err(_) if !bracket::has_bracket(typed) => return Ok(Reading::default()),
         loaded => loaded?,
     };
     let has_budget = budgets.iter().any(|timer| timer.over_for(context.now).is_none());

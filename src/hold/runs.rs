@@ -40,7 +40,8 @@ pub fn join(context: &Context, conversation: &mut Conversation, timers: &mut Tim
             let name = words::name(timer);
             verdict.to_user.push(format!("{name} holds another conversation to its minimum, not this one."));
         }
-        let binding = TimerBinding::new(*id, context.now);
+        let steps_given = context.agent(*id).map_or(0, |agent| agent.steps_given);
+        let binding = TimerBinding { steps_given, ..TimerBinding::new(*id, context.now) };
         conversation.bindings.push(TimerBinding { folder: folder.clone(), maximum_only: !is_held, ..binding });
     }
 }
@@ -48,10 +49,11 @@ pub fn join(context: &Context, conversation: &mut Conversation, timers: &mut Tim
 /// The first conversation takes the minimum, and a new one takes it over once that has ended.
 fn takes_over_minimum(context: &Context, timer: &Timer) -> bool {
     let Some(Budget::Run { held_conversation }) = timer.budget() else { return false };
-    let was_freed = context.records.conversation.bindings.iter().any(|it| it.timer_id == timer.id && it.maximum_only);
+    let is_bound_to_maximum_only =
+        context.records.conversation.bindings.iter().any(|it| it.timer_id == timer.id && it.maximum_only);
     let has_ended = context.agent(timer.id).is_some_and(|agent| agent.is_closed || agent.state == AgentState::Resuming);
     let is_vacant =
         held_conversation.is_none() || has_ended || context.event.action == Action::NewContext(Origin::Clear);
     let is_leaving = matches!(context.event.action, Action::Close(_));
-    is_vacant && !is_leaving && !was_freed && !context.is_subagent() && !context.is_held_by_run(timer)
+    is_vacant && !is_leaving && !is_bound_to_maximum_only && !context.is_subagent() && !context.is_held_by_run(timer)
 }

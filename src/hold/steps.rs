@@ -2,8 +2,7 @@
 
 use super::{context::Context, state::Conversation, words::quoted};
 
-/// Marks our refusal, so that we recognise it when a host resends it as a prompt.
-pub const MARKER: &str = "Do not finish yet. Your next step";
+const OPENING: &str = "Do not finish yet. Your next step";
 
 /// These go round once the user's own steps have been given.
 const STANDARD_STEPS: [&str; 5] = [
@@ -17,8 +16,13 @@ const STANDARD_STEPS: [&str; 5] = [
 const HOW_TO_GO_ON: &str = "If that turns up nothing, say so and finish. Never wait or make up work to fill the time. \
      The user may see only your last message, so make it a complete report on the whole task.";
 
+/// Recognises our refusal when a host resends it as a prompt.
+pub fn is_in(prompt: &str) -> bool {
+    prompt.contains(OPENING) && prompt.contains(HOW_TO_GO_ON)
+}
+
 /// How many of the user's own steps are still to be given, under the timers that hold the agent.
-pub fn left_from_user(context: &Context, conversation: &Conversation) -> usize {
+pub fn user_steps_left(context: &Context, conversation: &Conversation) -> usize {
     let holding = conversation.bindings.iter().filter(|binding| context.holds(binding));
     holding.filter_map(|it| Some(context.timer(it.timer_id)?.steps.len().saturating_sub(it.steps_given))).sum()
 }
@@ -32,11 +36,11 @@ pub fn next(context: &Context, conversation: &mut Conversation) -> String {
         Some(step)
     });
     match from_user {
-        Some(step) => format!("{MARKER}, from the user: {}. {HOW_TO_GO_ON}", quoted(step)),
+        Some(step) => format!("{OPENING}, from the user: {}. {HOW_TO_GO_ON}", quoted(step)),
         None => {
             let position = conversation.next_standard_step % STANDARD_STEPS.len();
             conversation.next_standard_step = position + 1;
-            format!("{MARKER}: {}. Stay within the user's task. {HOW_TO_GO_ON}", STANDARD_STEPS[position])
+            format!("{OPENING}: {}. Stay within the user's task. {HOW_TO_GO_ON}", STANDARD_STEPS[position])
         }
     }
 }

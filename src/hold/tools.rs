@@ -17,7 +17,7 @@ pub fn check(context: &Context, call: &ToolCall, conversation: &mut Conversation
     if call.role == ToolRole::Finishing {
         return;
     }
-    if let Some(timer) = context.spent_budget(conversation) {
+    if let Some(timer) = context.budget_past_maximum(conversation) {
         verdict.refusal.push(format!(
             "{} has passed its maximum of {}, so no tool will run any more, except one by which you hand in your \
              result. Give your final answer now: say what is done and what is not.",

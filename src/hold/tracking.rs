@@ -29,7 +29,10 @@ pub fn track(context: &Context, decision: &Decision) -> Vec<Tracking> {
         let state = old.map(|agent| agent.state).unwrap_or_default();
         let activity =
             activity(context, decision, timer, binding, state).filter(|it| is_its_agent || it.is_about_a_tool());
-        let agent = is_its_agent.then(|| updated_agent(context, decision, timer, old, activity));
+        let agent = is_its_agent.then(|| Agent {
+            steps_given: binding.steps_given,
+            ..updated_agent(context, decision, timer, old, activity)
+        });
         Some(Tracking {
             timer_id: timer.id,
             entry: activity.map(|activity| timer.journal_entry(activity, context.now)),
@@ -62,7 +65,7 @@ fn activity(
             Some(Activity::SentBack { step: has_new_step.then_some(binding.steps_given) })
         }
         Action::Finish { .. } => {
-            if timer.is_maximum_reached(context.now) || context.spent_budget(&decision.conversation).is_some() {
+            if timer.is_maximum_reached(context.now) || context.budget_past_maximum(&decision.conversation).is_some() {
                 ended(Cause::Maximum)
             } else if timer.is_minimum_met(context.now) {
                 ended(Cause::Finished)

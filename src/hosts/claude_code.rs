@@ -140,12 +140,9 @@ pub(super) fn typed(text: &str) -> Option<String> {
     }
     let text = prompt::without_blocks(&prompt::without_blocks(text, "ide_opened_file"), "ide_selection");
     let text = prompt::without_images(&text);
-    // Usually a paste is material for the task. But the task itself may have been pasted, with its bracket.
+    // A paste is material for the task, unless nothing else was typed: then it is the task.
     let around_pastes = prompt::without_blocks(&text, "pasted_content");
-    let with_pastes = prompt::without_tags(&text, "pasted_content");
-    let has_bracket = |text: &str| prompt::starts_with_any(text, &["["]);
-    let is_task_pasted = around_pastes.trim().is_empty() || (has_bracket(&with_pastes) && !has_bracket(&around_pastes));
-    Some(if is_task_pasted { with_pastes } else { around_pastes })
+    Some(prompt::without_tags(if around_pastes.trim().is_empty() { &text } else { &around_pastes }, "pasted_content"))
 }
 
 /// It shows a blocked `Stop` to the user as an error. Context for the model sends the agent back as well, and is not.

@@ -72,6 +72,7 @@ fn needed_change_of_policy(requirements: &Value, hook: &HookEntry) -> Option<&'s
 /// A review is recorded under a key such as `/home/me/.codex/hooks.json:pre_tool_use:0:1`.
 fn is_trusted(config: &Value, hook: &HookEntry) -> bool {
     let event = snake_case(&hook.event);
+    // The position is `[group, "hooks", index]`, and Codex names a hook by the two numbers.
     let indices: Vec<&str> = hook.position.iter().step_by(2).map(String::as_str).collect();
     let place = format!(":{event}:{}", indices.join(":"));
     let is_its_key =

@@ -132,14 +132,9 @@ impl Job {
         }
     }
 
-    /// Asks the command to end. It may want to end its children itself.
+    /// Asks all of the command's processes to end. A shell runs its trap only once its child has ended.
     pub fn terminate(&mut self) {
         self.ending = self.processes();
-        [Signal::TERM, Signal::CONT].into_iter().for_each(|signal| self.signal_command(signal));
-    }
-
-    /// Asks what the command has left behind to end.
-    pub fn terminate_rest(&mut self) {
         [Signal::TERM, Signal::CONT].into_iter().for_each(|signal| self.signal_all(signal));
     }
 

@@ -87,9 +87,7 @@ impl Job {
         self.kill();
     }
 
-    /// The rest end with us.
-    pub fn terminate_rest(&mut self) {}
-
+    /// What the command has started ends with us.
     pub fn kill(&mut self) {
         self.is_killed = true;
         self.command.iter_mut().for_each(|command| _ = command.kill());

@@ -79,8 +79,10 @@ impl Run<'_> {
             };
             let (cause, status) = (launch.cause(&self.timer).in_words(), launch.status.unwrap_or_default());
             (self.notify)(&format!("{cause} (status {status}); resuming in {}", duration(wait.as_secs())));
-            let session = self.stored_agent().session;
-            self.save_agent(Agent { state: AgentState::Resuming, session: session.clone(), ..Agent::default() });
+            let agent =
+                Agent { state: AgentState::Resuming, is_closed: false, host_process: None, ..self.stored_agent() };
+            let session = agent.session.clone();
+            self.save_agent(agent);
             if !self.sleep(wait) {
                 return Ok(Launch { agent: Some(AgentState::Resuming), ..self.observe(launch.status, false) });
             }
@@ -104,8 +106,8 @@ impl Run<'_> {
         let mut command = platform::command(&self.command.program);
         command.args(arguments.0).envs(environment::variables(self.timer.id, self.disk.folder().root()));
         let (calls_before, launched_at) = (self.report().tool_calls, Now::read());
-        self.note(Activity::Launched, launched_at);
         self.job.launch(command)?;
+        self.note(Activity::Launched, launched_at);
         let status = supervise::wait_or_end(&mut self.job, &self.timer, self.grace);
         let launch = self.observe(status, self.report().tool_calls > calls_before);
         self.note(Activity::Exited { status }, launch.ended_at);

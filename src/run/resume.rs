@@ -37,8 +37,9 @@ pub enum Next {
 impl Launch {
     pub fn cause(&self, timer: &Timer) -> Cause {
         match (self.agent, self.status) {
+            _ if self.is_stopped => Cause::Stopped,
             (_, None) => Cause::Maximum,
-            _ if self.is_stopped || self.is_interrupted => Cause::Stopped,
+            _ if self.is_interrupted => Cause::Stopped,
             (Some(AgentState::Ended(cause)), _) => cause,
             _ if timer.is_maximum_reached(self.ended_at) => Cause::Maximum,
             (Some(AgentState::Waiting), _) => Cause::OutOfWork,

@@ -29,16 +29,13 @@ pub fn wait_or_end(job: &mut Job, timer: &Timer, grace: Duration) -> Option<i32>
 
 fn end_all(job: &mut Job) {
     job.terminate();
-    let (asked, mut has_asked_all) = (Now::read(), false);
+    let asked = Now::read();
     // A process that cannot be killed must not keep us here.
     while !job.is_gone() && Now::read().since(&asked) < KILL_AFTER + POLL_INTERVAL {
         if Now::read().since(&asked) >= KILL_AFTER {
             job.kill();
         }
-        if job.wait(POLL_INTERVAL_WHILE_ENDING).is_some() && !has_asked_all {
-            job.terminate_rest();
-            has_asked_all = true;
-        }
+        job.wait(POLL_INTERVAL_WHILE_ENDING);
     }
     job.restore_terminal();
 }

@@ -14,6 +14,9 @@ pub struct Agent {
     pub host_process: Option<Process>,
     /// The host's id for the conversation. Only a `run`'s budget has it, so that the run can resume.
     pub session: Option<String>,
+    /// How many of the user's steps were given, so that a run's next conversation is not given them again.
+    #[serde(default)]
+    pub steps_given: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -104,6 +104,14 @@ fn at_the_end_of_the_grace_only_what_is_the_commands_is_ended() {
 }
 
 #[test]
+fn a_script_that_is_ended_gets_to_clean_up() {
+    let folder = tempdir().unwrap();
+    let script = "trap 'sleep 0.2 && echo cleaned; exit 1' TERM; sleep 60; echo never";
+    let (status, output, _) = run(&mut around(folder.path(), "--max 1s --grace 1s", script), "");
+    assert_eq!((status, &*output), (124, "cleaned\n"));
+}
+
+#[test]
 fn a_signal_to_end_reaches_all_of_the_command_and_another_only_the_command() {
     for (signal, is_spared) in [(Signal::TERM, false), (Signal::HUP, false), (Signal::USR1, true)] {
         let folder = tempdir().unwrap();

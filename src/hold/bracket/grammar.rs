@@ -28,17 +28,21 @@ const CORE_PHRASES: [(&str, Phrase); 5] = [
 ];
 
 /// These are common in other brackets too, as in `[for review]`. A longer one comes before one that it begins with.
-const LOOSE_PHRASES: [(&str, Phrase); 16] = [
+const LOOSE_PHRASES: [(&str, Phrase); 20] = [
     ("work for at least", Phrase::AtLeast),
     ("work for", Phrase::AtLeast),
     ("for at least", Phrase::AtLeast),
     ("for at most", Phrase::AtMost),
     ("for up to", Phrase::AtMost),
     ("for", Phrase::AtLeast),
+    ("no less than", Phrase::AtLeast),
+    ("atleast", Phrase::AtLeast),
     ("minimum", Phrase::AtLeast),
     ("min", Phrase::AtLeast),
     ("work until", Phrase::Until),
     ("till", Phrase::Until),
+    ("no more than", Phrase::AtMost),
+    ("atmost", Phrase::AtMost),
     ("maximum", Phrase::AtMost),
     ("max", Phrase::AtMost),
     ("up to", Phrase::AtMost),
@@ -157,15 +161,20 @@ fn split_steps(text: &str) -> (&str, Vec<&str>) {
     (without_and(&text[..end_of_bounds]), steps)
 }
 
-/// `+20m` or `30m`. Only whole minutes and hours in lower case count, so that `[3D]` and `[1.2s]` stay plain text.
+/// `+20m`, `30m` or `30m max`. Only whole minutes and hours in lower case count, so that `[3D]` and `[1.2s]` stay plain text.
 fn length_clause(text: &str) -> Option<Clause<'_>> {
-    let (phrase, value) = text.strip_prefix('+').map_or((Phrase::BareLength, text), |rest| (Phrase::Extend, rest));
+    let (phrase, value) = match (text.strip_prefix('+'), text.trim().rsplit_once(' ')) {
+        (Some(value), _) => (Phrase::Extend, value),
+        (_, Some((value, "max" | "maximum"))) => (Phrase::AtMost, value),
+        (_, Some((value, "minimum"))) => (Phrase::AtLeast, value),
+        _ => (Phrase::BareLength, text),
+    };
     let value = value.trim();
     let mut units = value.split(|c: char| c.is_ascii_digit() || c == ' ').filter(|unit| !unit.is_empty()).peekable();
     let is_length = value.starts_with(|c: char| c.is_ascii_digit())
         && units.peek().is_some()
         && units.all(|unit| MINUTES_AND_HOURS.contains(&unit));
-    is_length.then_some(Clause { phrase, is_loose: false, value })
+    is_length.then_some(Clause { phrase, is_loose: matches!(phrase, Phrase::AtMost | Phrase::AtLeast), value })
 }
 
 fn clauses(mut rest: &str) -> Vec<Clause<'_>> {

@@ -21,18 +21,18 @@ pub struct Reading {
 }
 
 /// Whether the prompt begins with a bracket that is meant for us, readable or not.
-pub fn opens(typed: &str) -> bool {
+pub fn starts_with_bracket(typed: &str) -> bool {
     places::at_start(typed, |_| true).is_some()
 }
 
 /// Whether a bracket of ours stands in any place where it would count.
-pub fn is_in(typed: &str) -> bool {
-    opens(typed) || places::further_on(typed).is_some()
+pub fn has_bracket(typed: &str) -> bool {
+    starts_with_bracket(typed) || places::further_on(typed).is_some()
 }
 
 /// Whether there is anything to read, so that most prompts need no calendar.
 pub fn needs_reading(typed: &str, whole_prompt: &str) -> bool {
-    opens(typed) || !places::anywhere(whole_prompt).is_empty()
+    starts_with_bracket(typed) || !places::anywhere(whole_prompt).is_empty()
 }
 
 /// A bracket applies only in what the user `typed`. An error says why the prompt must be refused.
@@ -59,7 +59,9 @@ pub fn read(typed: &str, whole_prompt: &str, has_budget: bool, calendar: &Calend
         }
     };
     let others = places::anywhere(whole_prompt).into_iter().filter(|bracket| !was_applied(bracket));
-    let notices = others.filter_map(notice).take(MAX_NOTICES).collect();
+    let steps = applied.iter().flat_map(|(_, group)| &group.brackets).flat_map(|bracket| &bracket.steps);
+    let misplaced = steps.filter_map(|step| bound_at_end_of(step, calendar));
+    let notices = misplaced.chain(others.filter_map(notice)).take(MAX_NOTICES).collect();
 
     let instruction = applied.map(|(mut instruction, group)| {
         if let Instruction::Start(timer) = &mut instruction {
@@ -68,4 +70,15 @@ pub fn read(typed: &str, whole_prompt: &str, has_budget: bool, calendar: &Calend
         instruction
     });
     Ok(Reading { instruction, notices })
+}
+
+/// In `[at least 1h; then: test; at most 2h]`, the maximum is part of the step, which is unlikely to be meant.
+fn bound_at_end_of(step: &str, calendar: &Calendar) -> Option<String> {
+    let (_, end) = step.rsplit_once([';', ','])?;
+    let as_bracket = format!("[{}]", end.trim());
+    meaning::instruction(&[Bracket::at_start_of(&as_bracket)?], calendar).ok()?;
+    Some(format!(
+        "\"{}\" was taken as part of a step. To set a bound, put it before the first `then:`.",
+        excerpt(end.trim())
+    ))
 }

@@ -30,8 +30,7 @@ pub fn further_on(prompt: &str) -> Option<Group<'_>> {
     let paragraph = prompt[prompt.len() - paragraph_length..].trim_start();
     let code = code_ranges(prompt);
     let group_at = |at| {
-        let is_prose = is_prose(prompt, &code, at);
-        is_prose.then(|| brackets_in_a_row(&prompt[at..], |bracket| bracket.has_only_core_phrases()))?
+        (!is_in_code(&code, at)).then(|| brackets_in_a_row(&prompt[at..], |bracket| bracket.has_only_core_phrases()))?
     };
 
     let start = prompt.len() - paragraph.len();
@@ -49,10 +48,13 @@ pub fn further_on(prompt: &str) -> Option<Group<'_>> {
 /// The brackets that look as if they are meant for us, wherever they stand, except in code.
 pub fn anywhere(prompt: &str) -> Vec<Bracket<'_>> {
     let code = code_ranges(prompt);
-    let openings = prompt.match_indices('[').map(|(at, _)| at).filter(|&at| is_prose(prompt, &code, at));
+    let openings = prompt.match_indices('[').map(|(at, _)| at).filter(|&at| !is_in_code(&code, at));
     // A digit after the bracket is how each line of many a log begins.
     let openings = openings.filter(|&at| !prompt[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
-    openings.filter_map(|at| Bracket::at_start_of(&prompt[at..])).take(MAX_BRACKETS).collect()
+    let brackets = openings.filter_map(|at| Some((at, Bracket::at_start_of(&prompt[at..])?))).take(MAX_BRACKETS);
+    // As in `limits[max 2]`.
+    let is_index = |at: usize| prompt[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    brackets.filter(|(at, it)| it.has_only_core_phrases() || !is_index(*at)).map(|(_, bracket)| bracket).collect()
 }
 
 /// The brackets, and the text after them. `None` if there is not even one.
@@ -70,10 +72,8 @@ fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default().trim()
 }
 
-/// Whether a bracket here is neither in code nor an index, as in `limits[max 2]`.
-fn is_prose(prompt: &str, code: &[Range<usize>], at: usize) -> bool {
-    let is_in_code = code.get(code.partition_point(|range| range.end <= at)).is_some_and(|range| range.contains(&at));
-    !is_in_code && !prompt[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+fn is_in_code(code: &[Range<usize>], at: usize) -> bool {
+    code.get(code.partition_point(|range| range.end <= at)).is_some_and(|range| range.contains(&at))
 }
 
 /// Markdown's fenced blocks and code spans, in order. One that is never closed is no code: a piped diff may hold half.

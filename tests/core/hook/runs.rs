@@ -13,7 +13,10 @@ fn in_a_run(elsewhere: Option<&TempDir>) -> Host {
     let host = Host::new();
     let [min, max] = [60, 120].map(|seconds| Some(Bound::FromStart { seconds }));
     let timer = Budget::Run { held_conversation: None }
-        .start(Terms { bounds: Bounds { min, max }, ..Terms::default() }, host.client.now)
+        .start(
+            Terms { bounds: Bounds { min, max }, steps: vec!["one".into(), "two".into()], ..Terms::default() },
+            host.client.now,
+        )
         .unwrap();
     let runs = vec![RunBudget { id: timer.id, folder: elsewhere.map(|folder| folder.path().into()) }];
     disk(elsewhere.unwrap_or(&host.folder).path(), "/project").insert(timer).unwrap();
@@ -104,8 +107,16 @@ fn the_minimum_passes_to_a_new_conversation_once_the_held_one_has_ended() {
 }
 
 #[test]
+fn a_new_conversation_goes_on_with_the_next_step() {
+    let host = in_a_run(None);
+    assert!(host.event("Stop")["reason"].as_str().unwrap().contains("\"one\""));
+    host.event("SessionEnd");
+    assert!(host.with("Stop", json!({"session_id": "next"}))["reason"].as_str().unwrap().contains("\"two\""));
+}
+
+#[test]
 fn a_resumed_conversation_is_told_so_and_its_bracket_is_not_applied_twice() {
-    let (mut host, prompt) = (in_a_run(None), "[at least 50s; then: test it] go");
+    let (mut host, prompt) = (in_a_run(None), "[at least 50s] go");
     let (disk, run) = (disk(host.folder.path(), ""), host.runs[0].id);
     let relaunch =
         || disk.folder().lock().unwrap().save_agent(run, &Agent { state: AgentState::Resuming, ..Agent::default() });
@@ -118,7 +129,7 @@ fn a_resumed_conversation_is_told_so_and_its_bracket_is_not_applied_twice() {
     host.with("SessionStart", json!({"source": "resume"}));
     let reply = host.prompt(prompt);
     assert!(
-        ["interrupted", "\"test it\"", "remaining_seconds\":40"].iter().all(|it| to_model(&reply).contains(it)),
+        ["interrupted", "\"one\"", "remaining_seconds\":40"].iter().all(|it| to_model(&reply).contains(it)),
         "{reply}"
     );
     assert_eq!((to_user(&reply), disk.ids().unwrap().len()), (String::new(), 2));

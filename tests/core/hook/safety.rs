@@ -59,6 +59,17 @@ fn a_prompt_that_no_person_wrote_neither_ends_nor_sets_a_budget() {
 }
 
 #[test]
+fn a_user_who_quotes_our_refusal_is_still_the_user() {
+    let mut host = Host::new();
+    host.prompt("[at least 30s, at most 1m] go");
+    let refusal = host.event("Stop")["reason"].take();
+    host.client.wait(SECOND * 60);
+    host.stop();
+    host.prompt(&format!("What did this mean? {}", refusal.as_str().unwrap()));
+    assert_eq!(host.event("PreToolUse"), Value::Null);
+}
+
+#[test]
 fn a_scheduled_prompt_sets_no_budget_where_there_was_none() {
     let mut host = Host::new();
     host.with("Stop", json!({"session_crons": [{"prompt": "[at least 8h] go"}]}));

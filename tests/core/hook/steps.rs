@@ -29,6 +29,15 @@ fn the_users_steps_come_first_and_then_the_standard_ones_go_round() {
 }
 
 #[test]
+fn a_bound_that_ends_up_in_a_step_is_pointed_out() {
+    let told = |prompt| to_user(&Host::new().prompt(prompt));
+    assert!(
+        told("[at least 1h; then: add tests; at most 2h] go").contains("\"at most 2h\" was taken as part of a step")
+    );
+    assert!(!told("[at least 1h; then: add tests, until they pass] go").contains("part of a step"));
+}
+
+#[test]
 fn an_agent_that_did_nothing_is_told_when_it_will_be_let_go() {
     let host = Host::new();
     host.prompt("[at least 2h] go");
