@@ -1,9 +1,12 @@
-//! Generates Rust from `schema/` into `OUT_DIR`: the types of both eras and of every tool, and the tool table.
+//! Generates Rust from `schema/` into `OUT_DIR`: the types of both eras and of every tool, the tool table, and an
+//! index of the holidays.
 
 #[path = "build/arguments.rs"]
 mod arguments;
 #[path = "build/files.rs"]
 mod files;
+#[path = "build/holidays.rs"]
+mod holidays;
 #[path = "build/table.rs"]
 mod table;
 #[path = "build/types.rs"]
@@ -32,6 +35,7 @@ fn main() {
     }
     write("types.rs", quote!(#(#modules)*));
     write("table.rs", table::generate(&index, &results));
+    write("holidays.rs", holidays::generate());
 }
 
 fn write(name: &str, code: TokenStream) {

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from cargo import Crate, linked_into, metadata, output
+from cargo import CHECKOUT, Crate, linked_into, metadata, output
 from targets import Target
 
 NOTICE_FILE = re.compile(r"(un)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
@@ -22,7 +22,8 @@ ACCEPTED |= {"ISC", "MPL-2.0", "Unicode-3.0", "Unicode-DFS-2016"}
 def notices(program: Crate, target: Target) -> str:
     crates = linked_into(program, target)
     owners: dict[str, list[str]] = defaultdict(list)
-    for owner, text in [*runtime_texts(target), *((it.name, text) for it in crates for text in crate_texts(it))]:
+    of_crates = [(it.name, text) for it in crates for text in crate_texts(it)]
+    for owner, text in [*runtime_texts(target), data_text(), *of_crates]:
         owners[text.strip()].append(owner)
     index = [f"{it.name} {it.version} ({it.license}) {', '.join(it.authors)}".strip() for it in crates]
     opening = (
@@ -40,6 +41,12 @@ def crate_texts(crate: Crate) -> list[str]:
         raise SystemExit(f"{crate.name} is under {crate.license}, which is not in ACCEPTED in {__file__}")
     files = [it for it in sorted(crate.folder.rglob("*")) if NOTICE_FILE.match(it.name) and it.is_file()]
     return [read(it) for it in files if it.suffix != ".rs"] or [standard_text(it) for it in licences]
+
+
+def data_text() -> tuple[str, str]:
+    """For the data that is built into the server, whose code the harness links too."""
+    owner = "the table of public holidays, which is made from the Python package holidays"
+    return owner, read(CHECKOUT / "schema/data/holidays-licence.txt")
 
 
 def runtime_texts(target: Target) -> Iterator[tuple[str, str]]:

@@ -91,6 +91,32 @@ fn the_readme_s_commands_print_what_it_shows() {
 }
 
 #[test]
+fn the_calls_on_the_tools_page_print_what_it_shows() {
+    let (home, page) = (Home::new(), include_str!("../docs/tools.md"));
+    let flags = captures("examples run with `([^`]+)`", page)[0];
+    let examples = captures(r"(?s)```console\n\$ (.*?)```", page);
+    assert!(examples.len() >= 14);
+    for (line, shown) in examples.into_iter().map(|example| example.split_once('\n').unwrap()) {
+        let pattern = regex::escape(&steady(shown)).replace("  \\.\\.\\.\n", "(.*\n)+");
+        let printed = steady(&home.run(&format!("{line} {flags} || true")));
+        assert!(Regex::new(&format!("^{pattern}$")).unwrap().is_match(&printed), "{line}: {printed}");
+    }
+}
+
+#[test]
+fn the_moments_and_periods_on_the_tools_page_are_read() {
+    let home = Home::new();
+    for (heading, call) in [("Moments", "calculate_time --start"), ("Periods", "date_range --period")] {
+        let table = captures(&format!(r"(?s)### {heading}\n.*?(\|.*?)\n\n"), include_str!("../docs/tools.md"))[0];
+        let texts: Vec<_> = captures("`([^`]+)`", table).into_iter().filter(|text| *text != "@").collect();
+        assert!(texts.len() > 20);
+        for text in texts {
+            home.run(&format!("timekeeper-mcp call {call} \"{text}\" --now 2026-12-25T17:00:00Z"));
+        }
+    }
+}
+
+#[test]
 fn the_readme_s_prompt_sets_its_budget() {
     let event = serde_json::json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": blocks("text")[0].trim()});
     let reply = Home::new().run(&format!("echo '{event}' | timekeeper-mcp hook"));

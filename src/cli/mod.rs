@@ -1,5 +1,6 @@
 //! The command line: one file for each command, with its flags, its printing and its exit status.
 
+mod call;
 mod doctor;
 mod hook;
 mod install;
@@ -22,7 +23,7 @@ use self::{
     state::State,
 };
 use crate::{
-    clock::Database,
+    clock::{Database, holidays},
     hosts::{HOSTS, Host},
 };
 
@@ -36,7 +37,7 @@ struct Arguments {
     serve: serve::Flags,
     #[command(flatten)]
     state: State,
-    /// Print the version, and the tz database release in use
+    /// Print the version, and the releases of the zone and holiday data in use
     #[arg(long, short = 'V')]
     version: bool,
     #[command(subcommand)]
@@ -58,6 +59,8 @@ enum Command {
     Run(run::Flags),
     /// Answer a lifecycle hook of an agent host, read from stdin
     Hook(hook::Flags),
+    /// Run one tool, and print its result as JSON
+    Call(call::Flags),
     /// Show the stored timers that are running
     Timers(timers::Flags),
 }
@@ -92,9 +95,10 @@ pub fn main() -> i32 {
 fn run(Arguments { serve, state, version, command }: Arguments) -> Result<i32> {
     match command {
         _ if version => print(&format!(
-            "timekeeper-mcp {} (tz database {})\n",
+            "timekeeper-mcp {} (tz database {}, holidays {})\n",
             env!("CARGO_PKG_VERSION"),
-            Database::newest().release()
+            Database::newest().release(),
+            holidays::RELEASE
         )),
         None => serve::run(serve, state.is_asked_for().then(|| state.disk()).transpose()?),
         Some(_) if serve.has_any() => {
@@ -106,6 +110,7 @@ fn run(Arguments { serve, state, version, command }: Arguments) -> Result<i32> {
         Some(Command::Setup(flags)) => setup::run(flags, &state),
         Some(Command::Run(flags)) => return run::run(flags, &state),
         Some(Command::Hook(flags)) => hook::run(flags, &state),
+        Some(Command::Call(flags)) => call::run(flags, &state),
         Some(Command::Timers(flags)) => timers::run(flags, &state),
     }
     .map(|()| 0)

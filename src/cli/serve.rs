@@ -50,7 +50,7 @@ impl Flags {
     }
 }
 
-fn instant(text: &str) -> Result<Timestamp, &'static str> {
+pub fn instant(text: &str) -> Result<Timestamp, &'static str> {
     moment::instant(text).ok_or("expected an RFC 3339 instant, such as 2026-12-25T17:00:00Z")
 }
 

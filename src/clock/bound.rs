@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp, ToSpan};
 
 use super::{
     Database, Error, Zone, calendar,
-    moment::{Form, Reader},
+    moment::{Form, Reader, YearRule},
     unreadable,
 };
 use crate::text::excerpt;
@@ -18,8 +18,13 @@ const RECENT_PAST: SignedDuration = SignedDuration::from_hours(6);
 
 /// The time left until a deadline such as `21:00` or `tomorrow 9am`. Never zero.
 pub fn time_until(text: &str, zones: &Database, zone: &Zone, now: Timestamp) -> Result<Duration, Error> {
-    let moment = Reader { zones, zone, now }.read(text, false)?;
+    let mut moment = Reader::new(zones, zone, now).with_years(YearRule::Next).candidates(text)?;
     let written = || excerpt(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    if moment.form == Form::OtherDay && moment.findings.end_of.is_some() {
+        // Elsewhere the end of a period is its last day. A deadline leaves all of that day.
+        moment.readings = moment.readings.try_map(|at| zone.end_of(zone.date(at)?))?;
+        moment.form = Form::Whole;
+    }
     if moment.form == Form::OtherDay {
         return Err(unreadable!(
             "names a day but no time. Add one, like \"{0} 9:00\", or \"{0} 24:00\" for the day's end",
@@ -40,7 +45,7 @@ pub fn time_until(text: &str, zones: &Database, zone: &Zone, now: Timestamp) -> 
     };
     let readings = if moment.keeps_past_readings { &moment.readings } else { &ahead };
     let at = readings.only(|at| moment.quote(at) + if at > now { "" } else { ", which has passed" })?;
-    if moment.lacks_year && zone.date(at)? > zone.date(now)?.saturating_add(MONTHS_WITHOUT_YEAR.months()) {
+    if moment.findings.lacks_year && zone.date(at)? > zone.date(now)?.saturating_add(MONTHS_WITHOUT_YEAR.months()) {
         return Err(unreadable!(
             "has passed, or is more than {MONTHS_WITHOUT_YEAR} months away. It is now {}. If the next one is meant, send {}",
             zone.datetime(now)?,

@@ -1,7 +1,7 @@
 //! Durations on the calendar: adding one, and finding the one between two instants.
 
 use jiff::{
-    Span, Timestamp, Unit,
+    SignedDuration, Span, Timestamp, Unit,
     fmt::friendly::{Designator, Direction, FractionalUnit, Spacing, SpanPrinter},
 };
 
@@ -10,6 +10,16 @@ use super::{Error, Zone, duration};
 /// Adds a duration in ISO 8601 or in words. Days and larger units keep the time of day; the rest is elapsed time.
 pub fn add(start: Timestamp, duration: &str, zone: &Zone) -> Result<Timestamp, Error> {
     add_span(start, duration::parse(duration)?, zone)
+}
+
+/// Adds each term of a sum such as `7h45m + 8:20 - 30m`, in order. Also returns their total, if all are elapsed time.
+pub fn add_sum(start: Timestamp, sum: &str, zone: &Zone) -> Result<(Timestamp, Option<SignedDuration>), Error> {
+    let (mut at, mut is_all_elapsed) = (start, true);
+    for term in duration::parse_sum(sum)? {
+        at = add_span(at, term, zone)?;
+        is_all_elapsed &= duration::split(term)?.0.is_zero();
+    }
+    Ok((at, is_all_elapsed.then(|| at.duration_since(start))))
 }
 
 pub fn add_span(start: Timestamp, span: Span, zone: &Zone) -> Result<Timestamp, Error> {
@@ -43,4 +53,9 @@ pub fn in_words(duration: &Span) -> String {
     let printer = SpanPrinter::new().designator(Designator::Verbose).spacing(Spacing::BetweenUnitsAndDesignators);
     let fraction = (duration.get_nanoseconds() != 0).then_some(FractionalUnit::Millisecond);
     printer.fractional(fraction).direction(Direction::Sign).span_to_string(duration)
+}
+
+/// Such as `18 weeks 6 days`.
+pub fn weeks_and_days(days: i64) -> String {
+    if days == 0 { "0 days".into() } else { in_words(&Span::new().weeks(days / 7).days(days % 7)) }
 }

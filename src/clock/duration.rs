@@ -4,12 +4,43 @@ use jiff::{SignedDuration, Span};
 
 use super::{Error, names, unreadable};
 
+const MAX_TERMS: usize = 100;
+
 /// One duration, such as `P1M`, `3 days 4 hours`, `half an hour` or `1h30`.
 pub fn parse(text: &str) -> Result<Span, Error> {
     refuse_ambiguous(text)?;
     let text = names::numbers_in_digits(text).to_ascii_lowercase();
     let words = text.split_whitespace().map(|word| if matches!(word, "a" | "an") { "1" } else { word });
     with_minutes_unit(in_jiffs_words(&words.collect::<Vec<_>>())).parse().map_err(|_| Error::NotADuration)
+}
+
+/// The terms of a sum such as `7h45m + 8:20 - 30m`, in which `8:20` is hours and minutes. A minus needs a space before
+/// it, since `2h-3h` is more likely a range.
+pub fn parse_sum(text: &str) -> Result<Vec<Span>, Error> {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace('−', "-").replace(" -", "+-");
+    let terms: Vec<&str> = text.strip_prefix('+').unwrap_or(&text).split('+').map(str::trim).collect();
+    if terms.len() > MAX_TERMS {
+        return Err(unreadable!("is too long. A sum has at most {MAX_TERMS} terms"));
+    }
+    let term = |term: &str| {
+        let (sign, term) = term.strip_prefix('-').map_or((1, term), |rest| (-1, rest.trim_start()));
+        let span = match term.split_once(':') {
+            Some((hours, minutes)) if hours.parse::<u32>().is_ok() && minutes.len() == 2 => {
+                parse(&format!("{hours}h{minutes}"))
+            }
+            _ => parse(term),
+        }?;
+        // Two negations, as in `-2 weeks ago`, are more likely a slip than a plus.
+        if sign < 0 && span.is_negative() { Err(Error::NotADuration) } else { Ok(span * sign) }
+    };
+    terms.into_iter().map(term).collect()
+}
+
+/// A duration that is not negative and has no colon, as in `in 90 minutes` or `last 7 days`. `3 days 09:00:00`
+/// could be a time on that day, or nine hours more.
+pub fn parse_length(text: &str) -> Result<Span, Error> {
+    let span = parse(text)?;
+    if span.is_negative() || text.contains(':') { Err(Error::NotADuration) } else { Ok(span) }
 }
 
 /// The years, months, weeks and days of a span, and the rest of it as elapsed time.

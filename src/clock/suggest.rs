@@ -1,5 +1,5 @@
 //! What a wrong zone name probably meant. All of it is derived, on demand, from the built-in tz database,
-//! Unicode CLDR's table of Windows zones, and `places.txt`.
+//! Unicode CLDR's table of Windows zones, and `schema/data/places.txt`.
 
 use jiff::{
     civil::Date,
@@ -11,6 +11,28 @@ use windows_timezones::WindowsTimezone;
 use super::offset;
 
 const MAX_NAME_BYTES: usize = 100;
+
+/// A sentence that says what to write instead.
+pub fn zone_help(wrong_name: &str) -> String {
+    match likely_zones(wrong_name).as_slice() {
+        [] => "Use an exact IANA name in the form Area/City, or an offset in the form +HH:MM.".into(),
+        [only] => format!("Did you mean {only}?"),
+        several => format!("Did you mean one of these: {}?", several.join(", ")),
+    }
+}
+
+/// The places that `places.txt` lists together with this one. Their country comes first.
+pub fn places_in_the_zone_of(name: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let key = match_key(name);
+    let lists = places().map(|(_, places)| places.split(", "));
+    lists.filter(move |places| places.clone().any(|place| match_key(place) == key)).flatten()
+}
+
+/// Each zone, with its comma list of places.
+fn places() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lines = include_str!("../../schema/data/places.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.filter_map(|line| line.split_once(' '))
+}
 
 /// Valid zones, likeliest first. Empty when nothing is plausible.
 pub fn likely_zones(name: &str) -> Vec<String> {
@@ -104,9 +126,7 @@ fn by_key(name: &str) -> Vec<String> {
 /// `Germany`, `Texas`, `America/San_Francisco`.
 fn by_place(name: &str) -> Vec<String> {
     let wanted = city(name);
-    let lines = include_str!("places.txt").lines().filter(|line| !line.starts_with('#'));
-    let lines = lines.filter_map(|line| line.split_once(' '));
-    let zones = lines.filter(|(_, places)| places.split(", ").any(|place| match_key(place) == wanted));
+    let zones = places().filter(|(_, places)| places.split(", ").any(|place| match_key(place) == wanted));
     zones.map(|(zone, _)| zone.to_owned()).filter(|zone| is_in_area_of(name, zone)).collect()
 }
 
@@ -174,7 +194,7 @@ fn city(name: &str) -> String {
 }
 
 /// The name without case, spaces and punctuation, for comparing. Signs stay where digits follow, as in `Etc/GMT-5`.
-fn match_key(name: &str) -> String {
+pub fn match_key(name: &str) -> String {
     let has_digits = name.contains(|c: char| c.is_ascii_digit());
     name.to_lowercase().chars().filter(|&c| c.is_alphanumeric() || (has_digits && "+-".contains(c))).collect()
 }

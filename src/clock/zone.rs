@@ -1,5 +1,7 @@
 //! A zone, and how an instant reads in it.
 
+use std::{iter, ops::Range};
+
 use jiff::{
     Timestamp,
     civil::{Date, DateTime, Time},
@@ -52,7 +54,7 @@ impl Zone {
         Ok(Reading {
             timezone: self.key().map_or_else(|| offset::format(offset), String::from),
             datetime: datetime_text(local, 0, offset),
-            day_of_week: WEEK[local.weekday().to_monday_zero_offset() as usize],
+            day_of_week: day_of_week(local.date()),
             is_dst,
         })
     }
@@ -110,6 +112,27 @@ impl Zone {
         }
     }
 
+    /// The first instant after `date`.
+    pub(super) fn end_of(&self, date: Date) -> Result<Timestamp, Error> {
+        match local::resolve(&self.rules, date.tomorrow()?.to_datetime(Time::MIN))? {
+            Local::Occurs { first: at, .. } | Local::Skipped { change: at, .. } => Ok(at),
+        }
+    }
+
+    /// The spans of time in which the clocks show these local times. A clock change among them splits them in two.
+    pub(super) fn spans_showing(&self, local: Range<DateTime>) -> Result<Vec<Range<Timestamp>>, Error> {
+        let (earliest, latest) = (Offset::MAX.to_timestamp(local.start)?, Offset::MIN.to_timestamp(local.end)?);
+        let changes = self.rules.following(earliest).map(|change| change.timestamp()).take_while(|&at| at < latest);
+        let edges: Vec<Timestamp> = iter::once(earliest).chain(changes).chain([latest]).collect();
+        let mut spans = Vec::new();
+        for &[from, to] in edges.array_windows() {
+            let offset = self.offset(from);
+            spans.push(offset.to_timestamp(local.start)?.max(from)..offset.to_timestamp(local.end)?.min(to));
+        }
+        spans.retain(|span| !span.is_empty());
+        Ok(spans)
+    }
+
     /// The time of day of `at`, on `date`. A skipped time moves forward, and a repeated one is its first occurrence.
     pub(super) fn same_time_on(&self, date: Date, at: Timestamp) -> Result<Timestamp, Error> {
         let (local, _) = self.local(at)?;
@@ -126,15 +149,15 @@ impl Zone {
         self.rules.iana_name().filter(|_| self.source != Source::Offset)
     }
 
-    pub(super) fn in_words(&self) -> String {
+    pub fn in_words(&self) -> String {
         self.key().unwrap_or("the local zone").into()
     }
 }
 
-const WEEK: [Weekday; 7] = {
+pub fn day_of_week(date: Date) -> Weekday {
     use Weekday::*;
-    [Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday]
-};
+    [Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday][date.weekday().to_monday_zero_offset() as usize]
+}
 
 /// The target's offset less the source's, such as `+14.0h` or `-4.75h`.
 pub fn time_difference(source: Offset, target: Offset) -> String {

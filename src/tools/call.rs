@@ -1,11 +1,13 @@
 //! What a tool's function is given, and how it fails.
 
-use std::borrow::Borrow;
-
 use jiff::Timestamp;
 
+use super::notes::Notes;
 use crate::{
-    clock::{self, Database, Zone, moment::Reader},
+    clock::{
+        self, Database, Zone,
+        moment::{Moment, Reader},
+    },
     now::Now,
     store::{self, Store},
     text::excerpt,
@@ -29,25 +31,30 @@ impl Call<'_> {
         self.zones.get(name).ok_or_else(|| ToolError(Database::invalid_zone_message(name, argument)))
     }
 
+    pub fn also_in(&self, names: &[String]) -> Result<Vec<Zone>, ToolError> {
+        non_empty(names).map(|name| self.zone("also_in", Some(name))).collect()
+    }
+
     pub fn reader<'a>(&'a self, zone: &'a Zone) -> Reader<'a> {
-        Reader { zones: self.zones, zone, now: self.wall }
+        Reader::new(self.zones, zone, self.wall)
     }
 
-    /// The instant that an argument names, or else the present.
-    pub fn moment(&self, argument: &str, text: Option<&str>, zone: &Zone) -> Result<Timestamp, ToolError> {
-        text.map_or(Ok(self.wall), |text| self.reader(zone).instant(text).for_argument(argument, text))
+    pub fn notes(&self) -> Notes<'_> {
+        Notes::new(self.zones)
     }
+}
 
-    /// The zone that a moment names in brackets, with the instant that it gave.
-    pub fn zone_named_in(&self, text: &Option<String>, at: Timestamp) -> Option<(Zone, Timestamp)> {
-        Some((self.reader(self.local_zone).zone_in(text.as_ref()?)?, at))
+/// The moment that an argument names, or else the present.
+pub fn moment(reader: Reader, argument: &str, text: Option<&str>) -> Result<Moment, ToolError> {
+    match text {
+        Some(text) => reader.moment(text).for_argument(argument, text),
+        None => Ok(Moment { at: reader.now, named_zone: None, lacks_year: false, notes: Vec::new() }),
     }
+}
 
-    /// The text for a result's `note`, if any of these zones is likely a mistake at the instant when it is used.
-    pub fn zone_warnings(&self, uses: impl IntoIterator<Item = (impl Borrow<Zone>, Timestamp)>) -> Option<String> {
-        let warnings = uses.into_iter().filter_map(|(zone, at)| self.zones.zone_warning(zone.borrow(), at));
-        warnings.reduce(|all, one| if all.contains(&one) { all } else { format!("{all} {one}") })
-    }
+/// Some models fill in every argument, so an empty item counts as absent.
+pub fn non_empty(list: &[String]) -> impl Iterator<Item = &str> {
+    list.iter().map(String::as_str).filter(|item| !item.is_empty())
 }
 
 /// A message for the model, which names the argument and says what would work.

@@ -5,14 +5,18 @@ mod arguments;
 mod call;
 mod clock;
 mod input_schema;
+mod notes;
 mod table;
 mod timer;
 
 use jiff::Timestamp;
 use serde_json::value::RawValue;
-pub use table::Selection;
 
 use self::{call::Call, table::INSTRUCTIONS};
+pub use self::{
+    input_schema::{Argument, Kind},
+    table::{Entry, Selection, TOOLS},
+};
 use crate::{
     clock::{Database, Zone},
     json::{JsonObject, ToolOutput},
@@ -88,5 +92,5 @@ impl Toolbox {
 }
 
 pub fn exists(name: &str) -> bool {
-    table::TOOLS.iter().any(|entry| entry.name == name)
+    TOOLS.iter().any(|entry| entry.name == name)
 }

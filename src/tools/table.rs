@@ -25,7 +25,7 @@ pub struct Entry {
     pub meta: Option<&'static str>,
     pub output_schema: &'static str,
     pub arguments: &'static [Argument],
-    pub run: fn(Call, &JsonObject) -> Result<ToolOutput, ToolError>,
+    pub(super) run: fn(Call, &JsonObject) -> Result<ToolOutput, ToolError>,
 }
 
 /// A sentence of the server's instructions. It is served when all tools of `with` are offered, and none of `without`.

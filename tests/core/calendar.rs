@@ -161,6 +161,7 @@ fn a_span_backwards_is_negative_and_rounds_toward_zero() {
         "start": "2026-12-28T00:00:00+00:00", "end": "2026-12-24T23:00:00+00:00", "duration": "-3 days 1 hour",
         "total_seconds": -262_800, "calendar_days": -4, "business_days": -1,
         "total_milliseconds": -262_800_500, "business_days_inclusive": -2,
+        "total_minutes": -4380.01, "total_hours": -73.0, "weeks_and_days": "-4 days",
     });
     assert_eq!(Client::new().call("time_between", arguments), expected);
 }
@@ -194,8 +195,8 @@ fn a_result_has_its_week_its_next_clock_change_and_other_zones() {
     let expected = json!({
         "iso_week": "2026-W53", "day_of_year": 1, "next_clock_change": "2027-03-14T03:00:00-04:00", "note": null,
         "elsewhere": [
-            {"timezone": "Asia/Tokyo", "datetime": "2027-01-01T23:00:00+09:00", "day_of_week": "Friday", "is_dst": false},
-            {"timezone": "-03:00", "datetime": "2027-01-01T11:00:00-03:00", "day_of_week": "Friday", "is_dst": false},
+            {"timezone": "Asia/Tokyo", "datetime": "2027-01-01T23:00:00+09:00", "day_of_week": "Friday", "is_dst": false, "time_difference": "+14.0h"},
+            {"timezone": "-03:00", "datetime": "2027-01-01T11:00:00-03:00", "day_of_week": "Friday", "is_dst": false, "time_difference": "+2.0h"},
         ],
     });
     assert_fields(&client.call("calculate_time", arguments), expected);
@@ -206,4 +207,49 @@ fn a_result_has_its_week_its_next_clock_change_and_other_zones() {
     assert_eq!(war["next_clock_change"], "1945-09-30T01:00:00-05:00");
     client.refuses("calculate_time", json!({"also_in": ["Tokyo"]}), &["Invalid timezone", "also_in", "Asia/Tokyo"]);
     client.refuses("calculate_time", json!({"also_in": vec!["UTC"; 21]}), &["also_in", "20"]);
+}
+
+#[test]
+fn add_takes_a_sum() {
+    let mut client = Client::new();
+    for (add, datetime, hours) in [
+        ("7h45m + 8:20 - 30m", "2026-12-26T08:35:00+00:00", Some(15.58)),
+        ("8:20+8:20", "2026-12-26T09:40:00+00:00", Some(16.67)),
+        ("-1h - 30m", "2026-12-25T15:30:00+00:00", Some(-1.5)),
+        ("1 month - 1 day + 2h", "2027-01-24T19:00:00+00:00", None),
+    ] {
+        assert_fields(
+            &client.call("calculate_time", json!({"add": add})),
+            json!({"datetime": datetime, "added_hours": hours}),
+        );
+    }
+    for add in ["2h-3h", "1h +", "8:75", "8:5", "-2 weeks ago", &"1h + ".repeat(101)] {
+        client.refuses("calculate_time", json!({"add": add}), &["Invalid add"]);
+    }
+}
+
+#[test]
+fn a_span_is_also_given_in_minutes_hours_and_weeks() {
+    let mut client = Client::new();
+    let expected = json!({"total_minutes": 189_080.5, "total_hours": 3151.34, "weeks_and_days": "18 weeks 6 days"});
+    assert_fields(&client.call("time_between", json!({"end": "2027-05-06 00:20:30"})), expected);
+    for (end, words) in [("18:00", "0 days"), ("2027-01-01", "1 week"), ("2026-12-10", "-2 weeks 1 day")] {
+        assert_eq!(client.call("time_between", json!({"end": end}))["weeks_and_days"], words);
+    }
+}
+
+#[test]
+fn without_a_timezone_days_follow_the_zone_that_start_names() {
+    let (mut client, start) = (Client::new(), "2027-03-13T12:00[America/New_York]");
+    assert_eq!(
+        client.call("calculate_time", json!({"start": start, "add": "1 day"}))["datetime"],
+        "2027-03-14T16:00:00+00:00"
+    );
+    let in_utc = json!({"start": start, "add": "1 day", "timezone": "UTC"});
+    assert_eq!(client.call("calculate_time", in_utc)["datetime"], "2027-03-14T17:00:00+00:00");
+    // Thursday evening there is Friday in UTC.
+    let step = json!({"start": "2027-01-07 8pm ET", "business_days": 1});
+    assert_eq!(client.call("calculate_time", step)["datetime"], "2027-01-09T01:00:00+00:00");
+    let span = client.call("time_between", json!({"start": start, "end": "2027-03-14 12:00 ET"}));
+    assert_fields(&span, json!({"duration": "1 day", "total_hours": 23.0}));
 }

@@ -25,7 +25,7 @@ fn the_tool_list_stays_small_with_the_longest_zone_name() {
         .iter()
         .map(|it| json!({"name": it["name"], "description": it["description"], "inputSchema": it["inputSchema"]}));
     let bytes = Value::from_iter(shown).to_string().len();
-    assert!(tools.len() == 11 && bytes <= 8000, "{bytes} bytes");
+    assert!(tools.len() == 14 && bytes <= 10_000, "{bytes} bytes");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn zone_arguments_default_to_the_local_zone() {
                     .map(|(name, it)| (name.clone(), it["default"].clone())),
             );
         }
-        assert_eq!(defaults.len(), 10);
+        assert_eq!(defaults.len(), 12);
         assert!(
             defaults.iter().all(|(name, default)| *default == json!((name != "time_zone").then_some(zone))),
             "{defaults:?}"
@@ -94,16 +94,23 @@ fn every_example_is_accepted() {
 }
 
 #[test]
-fn every_moment_and_duration_that_is_taught_is_accepted() {
+fn every_value_that_a_description_teaches_is_accepted() {
     let mut client = Client::new();
-    let text = json!(client.tools().iter().map(|tool| &tool["inputSchema"]).collect::<Vec<_>>()).to_string();
-    let lists = text.split("as they are: ").skip(1).map(|rest| rest.split(['.', '(']).next().unwrap());
-    let moments: Vec<&str> = lists.flat_map(|list| list.split(", ")).collect();
-    assert_eq!(moments.len(), 6);
-    moments.iter().for_each(|moment| _ = client.call("calculate_time", json!({"start": moment})));
-    for duration in ["P1M", "3 days 4 hours", "-90m", "2 weeks ago"] {
-        assert!(text.contains(duration));
-        client.call("calculate_time", json!({"add": duration}));
+    let tools = client.tools();
+    for (tool, argument, count) in [
+        ("calculate_time", "start", 3),
+        ("calculate_time", "add", 3),
+        ("time_between", "start", 2),
+        ("start_timer", "until", 2),
+        ("date_range", "period", 7),
+        ("list_holidays", "country", 3),
+    ] {
+        let declared = tools.iter().find(|it| it["name"] == tool).unwrap();
+        let description = declared["inputSchema"]["properties"][argument]["description"].as_str().unwrap();
+        let list = description.split(". ").next().unwrap().trim_end_matches('.').rsplit(": ").next().unwrap();
+        let values: Vec<&str> = list.split(", ").take(count).collect();
+        assert_eq!(values.len(), count, "{description}");
+        values.iter().for_each(|value| _ = client.call(tool, json!({argument: value})));
     }
 }
 

@@ -40,7 +40,7 @@ fn a_refused_request_picks_nothing() {
     );
     let mut client = Client::new();
     assert_eq!(client.request("initialize", json!({"protocolVersion": "2025-11-25"}))["error"]["code"], -32602);
-    assert_eq!(client.tools().len(), 11);
+    assert_eq!(client.tools().len(), 14);
 }
 
 #[test]

@@ -62,6 +62,96 @@ fn days_are_read() {
 }
 
 #[test]
+fn everyday_words_are_read() {
+    assert_read(
+        "UTC",
+        &[
+            ("two weeks ago", "2026-12-11T17:00"),
+            ("a fortnight from now", "2027-01-08T17:00"),
+            ("3 days from friday", "2026-12-28T00:00"),
+            ("in 7 days at 5pm", "2027-01-01T17:00"),
+            ("3 days ago at noon", "2026-12-22T12:00"),
+            ("90 minutes before tomorrow 9am", "2026-12-26T07:30"),
+            ("the 15th of next month", "2027-01-15"),
+            ("end of this quarter", "2026-12-31T00:00"),
+            ("end of the month at 5pm", "2026-12-31T17:00"),
+            ("first day of next year", "2027-01-01"),
+            ("start of last week", "2026-12-14"),
+            ("100th day of 2027", "2027-04-10"),
+            ("day 200 of 2027", "2027-07-19"),
+            ("monday of week 20 2027", "2027-05-17"),
+            ("half past 2 pm", "2026-12-25T14:30"),
+            ("quarter to noon", "2026-12-25T11:45"),
+            ("a quarter to one in the afternoon", "2026-12-25T12:45"),
+            ("3 in the afternoon", "2026-12-25T15:00"),
+            ("Dec 3 at 7 o'clock in the evening", "2026-12-03T19:00"),
+            ("tomorrow morning at 9", "2026-12-26T09:00"),
+            ("8 tonight", "2026-12-25T20:00"),
+            ("9:40pm last night", "2026-12-24T21:40"),
+            ("15h30", "2026-12-25T15:30"),
+            ("12 noon", "2026-12-25T12:00"),
+            ("2027-03-12 noon", "2027-03-12T12:00"),
+            ("Mar 10 at 17:00 2027", "2027-03-10T17:00"),
+            ("March 12 noon", "2027-03-12T12:00"),
+            ("5 March 12 noon", "2027-03-05T12:00"),
+            ("christmas eve", "2026-12-24"),
+            ("New Year’s Day", "2027-01-01"),
+            ("new year's eve 2030", "2030-12-31"),
+            ("valentine's day", "2027-02-14"),
+            ("easter 2028", "2028-04-16"),
+            ("good friday 2038", "2038-04-23"),
+            ("July 4 1776", "1776-07-04"),
+        ],
+    );
+    // The time is read on the day that is reached, and not on today, whose clocks skip it.
+    let mut client = Client::new().at("2027-03-14T18:00Z");
+    let answer = client.call("calculate_time", json!({"start": "in 2 days at 2:30am", "timezone": NEW_YORK}));
+    assert_eq!(answer["datetime"], "2027-03-16T02:30:00-04:00");
+}
+
+#[test]
+fn a_minus_after_a_time_is_no_offset_where_a_person_may_mean_a_range() {
+    for (text, offset) in [
+        ("tomorrow 22:00-06:00", "write UTC-06:00"),
+        ("21:00-05", "write UTC-05:00"),
+        ("2027-03-10 09:00-11:00", "write UTC-11:00"),
+        ("2027-03-10 09:00:00-11:00:00", "write UTC-11:00"),
+        ("tomorrow 14:00 -15:00", "no zone is at UTC-15:00"),
+        ("2027-03-10 09:00:00-17:00:00", "no zone is at UTC-17:00"),
+        ("2027-03-10T09:00-17:00", "no zone is at UTC-17:00"),
+    ] {
+        Client::new().refuses("calculate_time", json!({"start": text}), &["range", "date_range", offset]);
+    }
+    // What a result shows can be sent back.
+    assert_read("-17:00", &[("2027-03-10T09:00:00-17:00", "2027-03-10T09:00:00-17:00")]);
+    assert_read("UTC", &[("1844-06-01T00:00:00-15:56:08", "1844-06-01T15:56:08")]);
+}
+
+#[test]
+fn one_error_names_both_of_two_problems() {
+    for (text, causes) in [
+        ("Feb 30 2027 25:00", ["00:00 to 24:00", "days 1 to 28"]),
+        ("25/12/26 9am London", ["Europe/London", "two-digit year"]),
+        ("03/04/2027 9am [Europe/Pariss]", ["Europe/Paris", "2027-04-03"]),
+        ("next sunday at half past 2", ["02:30 or 14:30", "2027-01-03"]),
+        ("next sunday 9am IST", ["2027-01-03T09:00:00+05:30", "2026-12-27T09:00:00+02:00"]),
+    ] {
+        Client::new().refuses("calculate_time", json!({"start": text}), &causes);
+    }
+}
+
+#[test]
+fn every_abbreviation_fits_its_zone_in_some_season() {
+    let (mut client, table) = (Client::new(), include_str!("../../schema/data/zone-abbreviations.txt"));
+    for line in table.lines().filter(|line| !line.starts_with('#')) {
+        let [zone, offset, _] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let shown = ["2027-01-15", "2027-07-15"]
+            .map(|start| client.call("calculate_time", json!({"start": start, "timezone": zone})));
+        assert!(offset == "*" || shown.iter().any(|it| it["datetime"].as_str().unwrap().ends_with(offset)), "{line}");
+    }
+}
+
+#[test]
 fn a_day_starts_at_its_first_instant() {
     // Midnight is skipped, skipped from the evening before, and repeated.
     assert_read("America/Sao_Paulo", &[("2018-11-04", "2018-11-04T01:00:00-02:00")]);
@@ -109,13 +199,23 @@ fn an_offset_or_a_zone_in_the_text_also_says_which_day_it_is() {
             ("9pm GMT", "2026-12-25T21:00:00"),
             ("21:00+01", "2026-12-25T20:00:00"),
             ("21:00 -0500", "2026-12-26T02:00:00"),
-            ("21:00-05:00", "2026-12-26T02:00:00"),
+            ("21:00:00-05:00", "2026-12-26T02:00:00"),
+            ("21:00 UTC-05:00", "2026-12-26T02:00:00"),
             ("12:00+09:00", "2026-12-26T03:00:00"),
             ("tomorrow 12:00 [Asia/Tokyo]", "2026-12-27T03:00:00"),
             ("2027-07-01T12:00+02:00[Europe/Paris]", "2027-07-01T10:00:00"),
             ("2027-07-01T12:00Z[Europe/Paris]", "2027-07-01T12:00:00"),
             ("2024-11-03T01:30-05:00[America/New_York]", "2024-11-03T06:30:00"),
-            ("2027-03-10 09:00-10:00", "2027-03-10T19:00:00"),
+            ("2027-03-10T09:00-10:00", "2027-03-10T19:00:00"),
+            ("8pm (America/New_York)", "2026-12-26T01:00:00"),
+            ("8pm (UTC)", "2026-12-25T20:00:00"),
+            ("11:30am Asia/Colombo", "2026-12-25T06:00:00"),
+            ("2pm ET", "2026-12-25T19:00:00"),
+            ("2027-07-01 2pm ET", "2027-07-01T18:00:00"),
+            ("9am Pacific", "2026-12-25T17:00:00"),
+            ("9am Pacific Standard Time", "2026-12-25T17:00:00"),
+            ("17:00 Central European Time", "2026-12-25T16:00:00"),
+            ("2024-11-03 1:30 EDT", "2024-11-03T05:30:00"),
             ("2027-03-10T09:00:00.999999999+05:30", "2027-03-10T03:30:00"),
             ("1971-06-01T12:00:00-00:44:30", "1971-06-01T12:44:30"),
         ],
@@ -132,6 +232,7 @@ fn timestamps_are_read_as_programs_print_them() {
         "Fri Dec 25 17:00:00 UTC 2026",
         "Fri Dec 25 05:00:00 PM UTC 2026",
         "Fri Dec 25 14:00:00 -03 2026",
+        "Fri Dec 25 18:00:00 CET 2026",
         "2026-12-25 17:00:00.123456+00",
         "2026-12-25 17:00:00,123",
         "2026-12-25 18:00:00.5 +0100 CET",
@@ -149,6 +250,9 @@ fn timestamps_are_read_as_programs_print_them() {
 fn unix_time_has_its_unit_in_its_length() {
     for (text, millis) in [
         ("@1798200000", 1_798_200_000_000_i64),
+        ("1798200000", 1_798_200_000_000),
+        ("1798200000123", 1_798_200_000_123),
+        ("1798200000123999999", 1_798_200_000_123),
         ("@1798200000.5", 1_798_200_000_500),
         ("@1798200000123", 1_798_200_000_123),
         ("@1798200000123999", 1_798_200_000_123),
@@ -166,9 +270,14 @@ fn several_readings_are_all_given() {
         ("next sunday", &["2026-12-27", "2027-01-03"][..]),
         ("last monday", &["2026-12-21", "2026-12-14"]),
         ("this monday", &["2026-12-28", "2026-12-21"]),
-        ("March 10", &["2026-03-10", "2027-03-10"]),
+        ("June 10", &["2026-06-10", "2027-06-10"]),
+        ("this easter", &["2026-04-05", "2027-03-28"]),
+        ("Dec 28 1700", &["1700-12-28", "2026-12-28T17:00:00-05:00"]),
+        ("2027031009", &["@2027031009", "2027-03-10T09:00:00"]),
+        ("2027-01-05 9am CST", &["2027-01-05T09:00:00-06:00", "2027-01-05T09:00:00+08:00"]),
+        ("2027-07-01 9am PST", &["2027-07-01T09:00:00-08:00", "2027-07-01T09:00:00-07:00"]),
         ("Feb 29", &["2024-02-29", "2028-02-29"]),
-        ("Dec 20 03:00:00", &["2026-12-20T03:00:00-05:00", "2027-12-20T03:00:00-05:00"]),
+        ("Jun 20 03:00:00", &["2026-06-20T03:00:00-04:00", "2027-06-20T03:00:00-04:00"]),
         ("midnight", &["2026-12-25T00:00:00-05:00", "2026-12-26T00:00:00-05:00"]),
         ("03/04/2027", &["2027-04-03", "2027-03-04"]),
         ("03.04.2027", &["2027-04-03", "2027-03-04"]),
@@ -197,13 +306,13 @@ fn an_error_says_what_is_wrong_with_this_text() {
         ("Thu, 25 Dec 2026", "2026-12-25 is a Friday"),
         ("2027-07-01T12:00+01:00[Europe/Paris]", "Europe/Paris is at +02:00"),
         ("12:00 [Europe/Pariss]", "Did you mean Europe/Paris"),
-        ("9am PST", "America/Los_Angeles"),
-        ("9am UTC PST", "America/Los_Angeles"),
-        ("Fri Dec 25 18:00:00 CET 2026", "Europe/Berlin"),
-        ("9am Pacific Time", "America/Los_Angeles"),
+        ("9am IST", "Asia/Kolkata"),
+        ("9am UTC PST", "two zones"),
+        ("9am London time", "Europe/London"),
+        ("tomorrow ET", "no time before it"),
         ("25/12/26", "two-digit year"),
         ("10-Mar-27", "two-digit year"),
-        ("1798200000", "\"@1798200000\""),
+        ("179820000", "\"@179820000\""),
         ("20270310", "bare number"),
         ("@", "no number"),
         ("@17982000001234", "14 digits"),
@@ -225,10 +334,22 @@ fn an_error_says_what_is_wrong_with_this_text() {
         ("2027-03-10 9:00-10:00", "range"),
         ("2027-03-10 09:00-17:00", "range"),
         ("1am tonight", "no evening time"),
-        ("9:00 tonight", "no evening time"),
+        ("2 tonight", "no evening time"),
+        ("9pm in the morning", "no morning time"),
+        ("half past 2", "02:30 or 14:30"),
+        ("half past midnight", "00:30"),
+        ("end of tomorrow", "\"2026-12-26 24:00\""),
+        ("2 hours from friday", "from a time"),
+        ("15th of next year", "no month"),
+        ("thanksgiving", "list_holidays"),
+        ("chinese new year", "list_holidays"),
+        ("last business day of the month", "business_days"),
+        ("2027-03-10T09:00+15:00", "no zone has"),
         ("Dec 26 at 1700", "with a colon"),
-        ("tomorrow 8:00 UTC+1 at night", "has \"night\""),
-        ("9:00 to 10:00", "has \"to\""),
+        ("tomorrow 8:00 UTC+1 at dusk", "has \"dusk\""),
+        ("9:00 to 10:00", "date_range"),
+        ("9 to 5pm", "date_range"),
+        ("last 24 hours", "date_range"),
         ("9am 10am", "two times"),
         ("tomorrow UTC", "no time before it"),
         ("in a while", "no length of time"),
@@ -257,6 +378,9 @@ fn a_bound_drops_the_readings_that_have_passed() {
         ("05:00", 12 * HOUR),
         ("10:59am", 18 * HOUR - 60),
         ("2026-12-26", 7 * HOUR),
+        ("end of today", 7 * HOUR),
+        ("end of the month", 7 * HOUR + 6 * 24 * HOUR),
+        ("start of next week", 55 * HOUR),
         ("this monday 17:00", 72 * HOUR),
         ("Jan 1 17:00", 7 * 24 * HOUR),
         ("June 25 17:00", 182 * 24 * HOUR),
@@ -297,5 +421,9 @@ fn a_date_argument_takes_any_day_and_no_time() {
     assert_eq!(client.call("calculate_time", step)["day_of_week"], "Wednesday");
     client.refuses("convert_time", json!({"time": "9:00", "date": "tomorrow 9am"}), &["date", "time of day"]);
     client.refuses("convert_time", json!({"time": "9 PM"}), &["time", "HH:MM"]);
-    client.refuses("time_between", json!({"end": "fri", "holidays": ["Jan 1"]}), &["holidays", "2027-01-01"]);
+    client.refuses(
+        "time_between",
+        json!({"end": "fri", "holidays": ["next week"]}),
+        &["holidays", "more than one day"],
+    );
 }

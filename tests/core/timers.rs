@@ -67,7 +67,7 @@ fn a_revised_deadline_adds_the_unrounded_elapsed_time() {
 }
 
 #[test]
-fn a_deadline_that_has_passed_never_rolls_over() {
+fn a_deadline_that_has_just_passed_does_not_roll_over() {
     for (bound, moment) in [("until", "02:00"), ("finish_by", "01:59")] {
         let arguments = json!({bound: moment, "timezone": "Asia/Tokyo"});
         Client::new().refuses("start_timer", arguments, &[bound, "has passed", "2026-12-26T02:00:00+09:00"]);

@@ -88,7 +88,7 @@ fn a_place_with_several_zones_lists_the_main_ones() {
 #[test]
 fn every_listed_place_has_a_real_zone() {
     let zones = Database::built_in();
-    for line in include_str!("../../src/clock/places.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in include_str!("../../schema/data/places.txt").lines().filter(|line| !line.starts_with('#')) {
         let (zone, _) = line.split_once(' ').unwrap();
         assert!(zones.get(zone).is_some(), "{zone}");
     }
@@ -111,7 +111,7 @@ fn a_zone_that_is_likely_not_meant_gets_a_note() {
         ] {
             let answer = summer.call(tool, arguments);
             let note = answer["note"].as_str().unwrap_or("");
-            assert!(note.contains(words) && note.matches(zone).count() == 1, "{answer}");
+            assert!(note.contains(words) && note.matches(&format!("{zone} is at")).count() == 1, "{answer}");
         }
     }
     for zone in ["EST", "MST", "Etc/GMT", "Etc/GMT+0", "America/New_York", "-05:00"] {

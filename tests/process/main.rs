@@ -1,5 +1,6 @@
 //! Tests of the real binary, for what only a process shows: streams, signals, flags, and sharing a folder.
 
+mod call;
 mod commands;
 #[cfg(unix)]
 mod ending;

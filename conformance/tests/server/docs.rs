@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use regex::Regex;
-use serde_json::{Value, json};
 use tempfile::TempDir;
 use timekeeper_conformance::verdict::Outcome;
 
@@ -40,36 +39,6 @@ fn the_protocol_suite_cites_nothing_that_is_particular_to_our_server() {
         let holds_for_any_server = page.starts_with("https:") || page.starts_with("docs/harness.md");
         assert_eq!(check["suite"] == "protocol", holds_for_any_server, "{check}");
     }
-}
-
-/// The example calls, in order, become the steps of one case.
-#[test]
-fn the_example_calls_give_what_the_docs_show() {
-    let tools = page("docs/tools.md");
-    let flags = Regex::new(r"examples run with `([^`]+)`").unwrap().captures(&tools).unwrap()[1].to_owned();
-    let example = Regex::new(r"(?m)^(\w+) (\{.*\})\n=> (.*(?:\n {4}.*)*)").unwrap();
-    let sample_id = Regex::new(r"[0-9a-f]{8}-[0-9a-f-]{27}").unwrap();
-    let parse = |text: &str| -> Value { serde_json::from_str(&text.replace("...", r#""...": true"#)).unwrap() };
-
-    let mut steps = Vec::new();
-    for (_, [tool, arguments, answer]) in example.captures_iter(&tools).map(|found| found.extract()) {
-        let mut call = json!({"tool": tool, "arguments": parse(&sample_id.replace(arguments, "$${id}"))});
-        match answer.strip_prefix(&format!("Error executing tool {tool}: ")) {
-            Some(start) => call["error"] = json!(start.trim_end_matches("...")),
-            None => call["result"] = parse(answer),
-        }
-        if sample_id.is_match(answer) {
-            call["result"]["timer_id"] = json!({"$is": true});
-            call["save"] = json!({"id": "/timer_id"});
-        }
-        steps.push(json!({"call": call}));
-    }
-    assert_eq!(steps.len(), tools.matches("\n=> ").count());
-
-    let case =
-        json!({"name": "all", "point": "The examples are true.", "clause": {"rule": "docs/tools.md"}, "steps": steps});
-    let setup = json!({"args": flags.split(' ').collect::<Vec<_>>()});
-    assert_passes(1, &json!({"version": 1, "suite": "tools", "setup": setup, "cases": [case]}).to_string());
 }
 
 #[test]

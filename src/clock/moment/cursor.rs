@@ -36,6 +36,19 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// Like `eat`, but the words must not run on into more letters.
+    pub fn phrase(&mut self, words: &str) -> bool {
+        self.attempt(|text| (text.eat(words) && !text.0.starts_with(char::is_alphabetic)).then_some(())).is_some()
+    }
+
+    /// The text between two brackets.
+    pub fn enclosed(&mut self, open: &str, close: char) -> Option<&'a str> {
+        self.expect(open)?;
+        let inner;
+        (inner, self.0) = self.0.split_once(close)?;
+        Some(inner)
+    }
+
     /// Moves on only if `read` finds something.
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Cursor<'a>) -> Option<T>) -> Option<T> {
         let mut ahead = *self;

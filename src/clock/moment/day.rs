@@ -1,4 +1,4 @@
-//! The grammar of days.
+//! The grammar of single days.
 
 use jiff::{
     ToSpan,
@@ -6,73 +6,46 @@ use jiff::{
 };
 
 use super::{
-    Readings,
-    parts::Token::{self, *},
+    grammar::{EndOf, Found, Grammar, Pick, WeekdayRule, YearRule, no_day, stray_number},
+    named::NamedDay,
+    readings::Readings,
+    token::{Token, Token::*},
 };
-use crate::clock::{Error, unreadable};
-
-/// The longest wait for a date to come round, which is that for a fifth Monday of February.
-const YEARS_SEARCHED: i16 = 40;
-
-pub struct Days {
-    pub readings: Readings<Date>,
-    pub lacks_year: bool,
-    /// `03/04/2027`.
-    pub has_ambiguous_order: bool,
-}
-
-impl Days {
-    pub fn one(date: Date) -> Days {
-        Days { readings: Readings::one(date), lacks_year: false, has_ambiguous_order: false }
-    }
-
-    /// With `looks_back`, a bare weekday can also be the last one.
-    pub fn read(tokens: &[Token], today: Date, looks_back: bool) -> Result<Days, Error> {
-        let mut grammar = Grammar { today, looks_back, lacks_year: false, has_ambiguous_order: false };
-        let readings = grammar.day(tokens)?;
-        if readings.values().any(|date| date.year() < 1) {
-            return Err(Error::OutOfRange);
-        }
-        Ok(Days { readings, lacks_year: grammar.lacks_year, has_ambiguous_order: grammar.has_ambiguous_order })
-    }
-}
-
-struct Grammar {
-    today: Date,
-    looks_back: bool,
-    lacks_year: bool,
-    has_ambiguous_order: bool,
-}
-
-/// Which day of a month. -1 is the last.
-#[derive(Clone, Copy)]
-enum Nth {
-    Day(i16),
-    Weekday(i16, civil::Weekday),
-}
-
-type Found = Result<Readings<Date>, Error>;
+use crate::clock::{Days, Error, unreadable};
 
 impl Grammar {
-    fn day(&mut self, tokens: &[Token]) -> Found {
-        let today = self.today;
+    /// A period that must be one day.
+    pub fn day(&mut self, tokens: &[Token]) -> Found<Date> {
+        self.period(tokens, Pick::All)?.try_map(only_day)
+    }
+
+    /// The forms that can name nothing longer than a day.
+    pub fn one_day(&mut self, tokens: &[Token]) -> Found<Date> {
+        let (today, week_start) = (self.today, self.conventions.week_start);
         let in_week = |weeks: i32, weekday: civil::Weekday| {
-            today.checked_add(
-                (weeks * 7 + i32::from(weekday.to_monday_zero_offset() - today.weekday().to_monday_zero_offset()))
-                    .days(),
-            )
+            let days = i32::from(weekday.since(week_start) - today.weekday().since(week_start));
+            today.checked_add((weeks * 7 + days).days())
         };
-        let on_or_after = |weekday| today.checked_add(today.weekday().until(weekday).days());
+        let on_or_after = |date: Date, weekday| date.checked_add(date.weekday().until(weekday).days());
         match *tokens {
             [Near(days)] => Ok(Readings::one(today.checked_add(days.days())?)),
-            [Weekday(weekday)] if self.looks_back => {
+            [Word("now")] => Ok(Readings::one(today)),
+            [Weekday(weekday)] => {
                 let last = today.checked_sub(today.weekday().since(weekday).days())?;
-                Ok(Readings::of([(last, "the last"), (on_or_after(weekday)?, "the next")]))
+                Ok(match self.conventions.weekdays {
+                    WeekdayRule::Next => Readings::one(on_or_after(today, weekday)?),
+                    WeekdayRule::Last => Readings::one(last),
+                    WeekdayRule::Either => {
+                        Readings::of([(last, "the last"), (on_or_after(today, weekday)?, "the next")])
+                    }
+                    WeekdayRule::OnOrAfter(date) => Readings::one(on_or_after(date, weekday)?),
+                })
             }
-            [Weekday(weekday)] => Ok(Readings::one(on_or_after(weekday)?)),
-            [Shift(0), Weekday(weekday)] => {
-                Ok(Readings::of([(on_or_after(weekday)?, "the coming one"), (in_week(0, weekday)?, "this week's")]))
-            }
+            [Word("coming"), Weekday(weekday)] => Ok(Readings::one(today.nth_weekday(1, weekday)?)),
+            [Shift(0), Weekday(weekday)] => Ok(Readings::of([
+                (on_or_after(today, weekday)?, "the coming one"),
+                (in_week(0, weekday)?, "this week's"),
+            ])),
             [Shift(weeks), Weekday(weekday)] => {
                 let [nearest, by_week] = if weeks > 0 {
                     ["the first after today", "next week's"]
@@ -85,50 +58,91 @@ impl Grammar {
             | [Weekday(weekday), Word("of"), Shift(weeks), Word("week")]
             | [Shift(weeks), Word("week"), Weekday(weekday)] => Ok(Readings::one(in_week(weeks, weekday)?)),
 
-            [wanted @ (Weekday(_) | Word("day")), Word(side @ ("before" | "after")), ref from @ ..] => {
-                let step = if side == "before" { -1 } else { 1 };
-                self.day(from)?.expand(|date| match wanted {
-                    Weekday(weekday) => Ok(Readings::one(date.nth_weekday(step, weekday)?)),
-                    _ => Ok(Readings::one(date.checked_add(step.days())?)),
-                })
+            [Word("day"), Word(side @ ("before" | "after")), ref from @ ..] => {
+                let step = if side == "before" { -1 } else { 1 }.days();
+                let years = self.conventions.years.before_shift(step, today);
+                self.with_years(years, |grammar| grammar.day(from))?.try_map(|date| Ok(date.checked_add(step)?))
+            }
+            [Weekday(weekday), Word(side @ ("before" | "after")), ref from @ ..] => {
+                self.weekday_from(if side == "before" { -1 } else { 1 }, weekday, from)
+            }
+            [Ordinal(nth @ 1..), Weekday(weekday), Word(side @ ("before" | "after")), ref from @ ..] => {
+                self.weekday_from(if side == "before" { -nth } else { nth }, weekday, from)
+            }
+            [Weekday(weekday), Word("of" | "in"), Word("week" | "w"), ..] => {
+                self.picked(&tokens[2..], Pick::Weekday(1, weekday))
+            }
+            [Word("day"), Number(day, _), Word("of"), ref period @ ..] => self.picked(period, Pick::Day(day)),
+            [Word("start"), Word("of"), ref period @ ..] => self.picked(period, Pick::Day(1)),
+            [Word("end"), Word("of"), ref period @ ..] => {
+                self.findings.end_of = Some(if period == [Word("day")] { EndOf::OneDay } else { EndOf::SeveralDays });
+                self.picked(period, Pick::End)
             }
             [
                 nth @ (Ordinal(_) | Shift(-1)),
                 wanted @ (Weekday(_) | Word("day")),
                 Word("of" | "in"),
-                ref month @ ..,
+                ref period @ ..,
             ] => {
                 let nth = if let Ordinal(nth) = nth { nth } else { -1 };
-                self.month(
-                    month,
-                    if let Weekday(weekday) = wanted { Nth::Weekday(nth, weekday) } else { Nth::Day(nth) },
+                self.picked(
+                    period,
+                    if let Weekday(weekday) = wanted { Pick::Weekday(nth, weekday) } else { Pick::Day(nth) },
                 )
             }
-            [Ordinal(day) | Number(day, ..=2), Word("of"), ref month @ ..] => self.month(month, Nth::Day(day)),
-
-            // A weekday beside a date must agree with it, and so can settle which date is meant.
-            [Weekday(weekday), ref date @ ..] | [ref date @ .., Weekday(weekday)] => {
-                let dates = self.day(date)?;
-                dates.keep(|date| date.weekday() == weekday).ok_or_else(|| {
-                    let actual: Vec<_> =
-                        dates.values().map(|date| format!("{date} is a {:?}", date.weekday())).collect();
-                    unreadable!("says {weekday:?}, but {}. Correct the weekday or the date", actual.join(" and "))
-                })
-            }
-            _ => self.date(tokens),
+            [Ordinal(day) | Number(day, ..=2), Word("of"), ref month @ ..] => self.picked(month, Pick::DayOfMonth(day)),
+            [Ordinal(day), Shift(_), Word("month")] => self.picked(&tokens[1..], Pick::DayOfMonth(day)),
+            [Weekday(weekday), ref date @ ..] | [ref date @ .., Weekday(weekday)] => self.checked_by(weekday, date),
+            _ => self.date(tokens)?.try_map(only_day),
         }
+    }
+
+    fn picked(&mut self, period: &[Token], pick: Pick) -> Found<Date> {
+        self.period(period, pick)?.try_map(only_day)
+    }
+
+    fn weekday_from(&mut self, nth: i16, weekday: civil::Weekday, from: &[Token]) -> Found<Date> {
+        self.day(from)?.try_map(|date| Ok(date.nth_weekday(nth.into(), weekday)?))
+    }
+
+    /// A weekday beside a date must agree with it. It can settle the order of day and month, but never the year: a
+    /// wrong weekday would then move the date by a year without an error.
+    fn checked_by(&mut self, weekday: civil::Weekday, date: &[Token]) -> Found<Date> {
+        let dates = self.day(date)?;
+        self.findings.has_weekday_and_date = true;
+        if self.findings.has_open_year {
+            return dates.expand(|date| Ok(Readings::one(date).labelled_too(&format!("a {:?}", date.weekday()))));
+        }
+        if let Some(agreeing) = dates.keep(|date| date.weekday() == weekday) {
+            self.findings.assumed_year = self.findings.assumed_year.and(agreeing.values().next().map(Date::year));
+            return Ok(agreeing);
+        }
+        let actual: Vec<_> = dates.values().map(|date| format!("{date} is a {:?}", date.weekday())).collect();
+        let mut advice = "Correct the weekday or the date".to_owned();
+        // The nested reads must not search again, or a text with many weekdays would take exponential time.
+        if let Some(year) = self.findings.assumed_year.filter(|_| !date.iter().any(|it| matches!(it, Weekday(_)))) {
+            for year in [year - 1, year + 1] {
+                let dates = self.with_years(YearRule::In(year), |grammar| grammar.day(date));
+                for date in dates.iter().flat_map(Readings::values).filter(|date| date.weekday() == weekday) {
+                    advice += &format!(", or send \"{date}\" if that {weekday:?} is meant");
+                }
+            }
+        }
+        Err(unreadable!("says {weekday:?}, but {}. {advice}", actual.join(" and ")))
     }
 
     fn date(&mut self, tokens: &[Token]) -> Found {
         match *tokens {
             [year @ Number(_, 4), Mark(one), Number(month, ..=2), Mark(other), Number(day, ..=2)] if one == other => {
-                self.year(&[year], month, Nth::Day(day))
+                self.month(&[year], month, Pick::Day(day))
             }
             [year @ Number(_, 4), Month(month), Ordinal(day) | Number(day, ..=2)] => {
-                self.year(&[year], month, Nth::Day(day))
+                self.month(&[year], month, Pick::Day(day))
             }
             [Ordinal(day) | Number(day, ..=2), Month(month), ref year @ ..]
-            | [Month(month), Ordinal(day) | Number(day, ..=2), ref year @ ..] => self.year(year, month, Nth::Day(day)),
+            | [Month(month), Ordinal(day) | Number(day, ..=2), ref year @ ..] => {
+                self.month(year, month, Pick::Day(day))
+            }
             [Number(first, ..=2), Mark(one), Number(second, ..=2), Mark(other), year] if one == other => {
                 self.in_either_order(first, second, &[year])
             }
@@ -136,19 +150,18 @@ impl Grammar {
             [Number(year, 4), Mark('-'), Word("w"), Number(week, 2), Mark('-'), Number(weekday, 1)] => {
                 let date = civil::Weekday::from_monday_one_offset(weekday as i8)
                     .and_then(|it| ISOWeekDate::new(year, week as i8, it));
-                date.map(|date| Readings::one(date.date())).map_err(|_| {
+                date.map(|date| Readings::one(Days::one(date.date()))).map_err(|_| {
                     unreadable!("is no day of {year}: a year has weeks 01 to 52 or 53, and a week has days 1 to 7")
                 })
             }
+            [Named(day), ref year @ ..] => {
+                if matches!(day, NamedDay::Easter(_)) {
+                    self.note("Easter is that of the Western churches.".into());
+                }
+                self.yearly(year, |year| day.in_year(year).map(Days::one))
+            }
 
             [] => Err(unreadable!("lacks a day. Give one, such as 2027-03-10 or tomorrow")),
-            [Shift(_), Word("week" | "month" | "year") | Month(_)]
-            | [Month(_) | Number(_, 4)]
-            | [Month(_), Number(_, 4)]
-            | [Number(_, 4), Mark(_), Number(_, ..=2)]
-            | [Number(_, 4), Mark('-'), Word("w"), Number(_, 2)] => Err(unreadable!(
-                "names more than one day. Say which, like first day of next month, friday next week or 10 March 2027"
-            )),
             [Ordinal(_)] => Err(unreadable!("names no month. Write it like 15th of this month, or 15 March 2027")),
             [.., Number(number, ..=2)] | [Number(number, ..=2), Near(_) | Weekday(_)] => Err(stray_number(number)),
             _ => Err(no_day()),
@@ -156,75 +169,21 @@ impl Grammar {
     }
 
     fn in_either_order(&mut self, first: i16, second: i16, year: &[Token]) -> Found {
-        let orders = [((first, second), "day first"), ((second, first), "month first")];
-        let orders = Readings::of(orders);
+        let orders = Readings::of([((first, second), "day first"), ((second, first), "month first")]);
         // With no number that can be a month, either order gives the error.
         let orders = orders.keep(|(_, month)| month <= 12).unwrap_or(orders);
-        self.has_ambiguous_order |= orders.values().count() > 1;
-        orders.expand(|(day, month)| self.year(year, month, Nth::Day(day)))
-    }
-
-    fn month(&mut self, tokens: &[Token], nth: Nth) -> Found {
-        match *tokens {
-            [Shift(months), Word("month")] => {
-                nth.of(self.today.first_of_month().checked_add(months.months())?).map(Readings::one)
-            }
-            [Word("month")] => nth.of(self.today.first_of_month()).map(Readings::one),
-            [year @ Number(_, 4), Mark(_), Number(month, ..=2)] => self.year(&[year], month, nth),
-            [Month(month), ref year @ ..] => self.year(year, month, nth),
-            _ => Err(unreadable!("names no month after \"of\". Write one like March 2027, 2027-03 or next month")),
-        }
-    }
-
-    fn year(&mut self, tokens: &[Token], month: i16, nth: Nth) -> Found {
-        if !(1..=12).contains(&month) {
-            return Err(unreadable!("has the month {month}, and months go from 1 to 12"));
-        }
-        let today = self.today;
-        let in_year = |year: i16| nth.of(Date::new(year, month as i8, 1)?);
-        match *tokens {
-            [Number(year, 4)] | [Word("of"), Number(year, 4)] => in_year(year).map(Readings::one),
-            [Shift(years), Word("year")] => in_year(today.year() + years as i16).map(Readings::one),
-            [] => {
-                self.lacks_year = true;
-                let dates =
-                    |step: i16| (0..=YEARS_SEARCHED).filter_map(move |years| in_year(today.year() + years * step).ok());
-                match (dates(-1).find(|date| *date <= today), dates(1).find(|date| *date >= today)) {
-                    (Some(last), Some(next)) => Ok(Readings::of([(last, "the last"), (next, "the next")])),
-                    _ => in_year(today.year()).and(Err(Error::OutOfRange)),
-                }
-            }
-            [Number(_, 2)] => {
-                Err(unreadable!("has a two-digit year, which leaves the century open. Write all four digits"))
-            }
-            [.., Number(number, ..=2)] => Err(stray_number(number)),
-            _ => Err(no_day()),
-        }
+        self.findings.has_ambiguous_order |= orders.values().count() > 1;
+        orders.expand(|(day, month)| self.month(year, month, Pick::Day(day)))
     }
 }
 
-impl Nth {
-    /// In the month that starts on `first`.
-    fn of(self, first: Date) -> Result<Date, Error> {
-        let small = |nth: i16| i8::try_from(nth).unwrap_or(i8::MAX);
-        let month = first.strftime("%B %Y");
-        match self {
-            Nth::Day(-1) => Ok(first.last_of_month()),
-            Nth::Day(day) => (first.with().day(small(day)).build())
-                .map_err(|_| unreadable!("names day {day} of {month}, which has days 1 to {}", first.days_in_month())),
-            Nth::Weekday(nth, weekday) => (first.nth_weekday_of_month(small(nth), weekday))
-                .map_err(|_| unreadable!("names {weekday:?} number {nth} of {month}, which has no such day")),
-        }
-    }
+pub fn only_day(days: Days) -> Result<Date, Error> {
+    (days.first == days.last).then_some(days.first).ok_or_else(more_than_one_day)
 }
 
-fn stray_number(number: i16) -> Error {
-    unreadable!("has a {number} that fits nowhere. An hour needs am, pm or minutes, like 9pm or 21:00")
-}
-
-fn no_day() -> Error {
+pub fn more_than_one_day() -> Error {
     unreadable!(
-        "has words or numbers that do not make one day. Write a day like 2027-03-10, 10 March 2027, next friday or \
-         last day of this month"
+        "names more than one day or moment. For a period or a range, use date_range. Here, say which day or moment, \
+         like start of next month or friday next week"
     )
 }

@@ -1,57 +1,49 @@
 //! Sorts a text into its time, its offset, its zone and the words of its day. Programs print these in every order, and
 //! some put the time inside the date.
 
-use jiff::civil::{Time, Weekday};
+use jiff::{Span, Timestamp};
 
 use super::{
     cursor::Cursor,
-    time::{self, StatedOffset, TimeOfDay},
+    named::NamedDay,
+    offset::{self, StatedOffset},
+    relative,
+    time::WrittenTime,
+    token::{self, Token, Token::*},
+    unix,
+    zone_name::{self, ZoneName},
 };
 use crate::{
-    clock::{Error, names, suggest, unreadable},
+    clock::{Error, unreadable},
     text::excerpt,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Parts {
+    /// If the text is Unix time, it has no other part.
+    pub unix: Option<Timestamp>,
     pub day: Vec<Token>,
-    pub time: Option<TimeOfDay>,
-    pub may_be_pm: bool,
+    pub time: Option<WrittenTime>,
     pub offset: Option<StatedOffset>,
-    /// From RFC 9557's brackets.
-    pub zone: Option<String>,
+    pub zone: Option<ZoneName>,
+    /// The duration in a text such as `3 days from friday`.
+    pub shift: Option<Span>,
+    pub starts_with_time: bool,
+    /// Reading goes on after a problem, so that one error can name them all.
+    pub problems: Vec<Error>,
+    /// Whether a problem lies among the words of the day, so that the rest of them say little.
+    pub is_day_broken: bool,
 }
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Token {
-    /// A value, and how many digits it was written with.
-    Number(i16, usize),
-    Ordinal(i16),
-    Month(i16),
-    Weekday(Weekday),
-    /// `last`, `this` and `next`: -1, 0 and 1.
-    Shift(i32),
-    /// `yesterday`, `today` and `tomorrow`, likewise.
-    Near(i32),
-    Word(&'static str),
-    Mark(char),
-}
-
-use Token::*;
 
 impl Parts {
-    pub fn of(text: &str) -> Result<Parts, Error> {
-        let (mut parts, mut text) = (Parts::default(), Cursor(text));
-        while !text.0.is_empty() {
-            let follows_space = !text.take_while(|c| c == ' ' || c == ',').is_empty();
-            if !(parts.read_time(&mut text, follows_space)? || parts.read_zone(&mut text, follows_space)?) {
-                parts.read_day(&mut text)?;
-            }
-        }
-        if parts.day == [Word("tonight")] {
-            (parts.day, parts.time) = (vec![Near(0)], Some(in_the_evening(parts.time)?));
-        }
-        Ok(parts)
+    /// `text` has been normalized.
+    pub fn of(text: &str) -> Parts {
+        Parts::read(text, false)
+    }
+
+    /// For one end of a range such as `9-11am`, where a number alone can be an hour.
+    pub fn with_bare_hour(text: &str) -> Parts {
+        Parts::read(text, true)
     }
 
     /// `YYYY-MM-DD`.
@@ -59,53 +51,76 @@ impl Parts {
         matches!(self.day[..], [Number(_, 4), Mark('-'), Number(_, 2), Mark('-'), Number(_, 2)])
     }
 
+    /// Whether the text names an instant, and not whole days.
+    pub fn is_instant(&self) -> bool {
+        self.time.is_some() || self.unix.is_some() || self.day == [Word("now")]
+    }
+
+    fn read(text: &str, may_have_bare_hour: bool) -> Parts {
+        let mut parts = Parts::default();
+        let read = match (unix::read(text), relative::split(text)) {
+            (Some(at), _) => at.map(|at| parts.unix = Some(at)),
+            (_, Ok(Some((shift, base)))) => {
+                parts.shift = Some(shift);
+                parts.read_words(&base)
+            }
+            (_, no_shift) => no_shift.and_then(|_| parts.read_words(text)),
+        };
+        parts.is_day_broken |= read.is_err();
+        let finished = read.and_then(|()| parts.settle_time(may_have_bare_hour));
+        parts.problems.extend(finished.err());
+        parts
+    }
+
+    /// Returns an error only for a problem after which nothing more can be read.
+    fn read_words(&mut self, text: &str) -> Result<(), Error> {
+        let mut text = Cursor(text);
+        while !text.0.is_empty() {
+            let follows_space = !text.take_while(|c| c == ' ' || c == ',').is_empty();
+            if !(self.read_time(&mut text, follows_space)? || self.read_zone(&mut text, follows_space)?) {
+                self.read_day(&mut text)?;
+            }
+        }
+        Ok(())
+    }
+
     fn read_time(&mut self, text: &mut Cursor, follows_space: bool) -> Result<bool, Error> {
-        let from_here = text.0;
+        // The 12 of `March 12 noon` is the day.
+        let awaits_day = matches!(
+            self.day[..],
+            [.., Mark(_)] | [Month(_)] | [.., Number(_, 4) | Weekday(_) | Shift(_) | Word(_), Month(_)]
+        );
+        if awaits_day
+            && text.0.starts_with("12 ")
+            && Cursor(&text.0[3..]).word(&["noon", "midday", "midnight"]).is_some()
+        {
+            return Ok(false);
+        }
         let found = text.attempt(|text| {
             // ISO 8601 puts a T between date and time, and Apache a colon.
             let follows_t = matches!(self.day.last(), Some(Number(..))) && text.eat("t");
             if !follows_space && matches!(self.day.last(), Some(Number(_, 4))) {
                 text.eat(":");
             }
-            time::time_of_day(text, follows_t)
+            WrittenTime::read(text, follows_t)
         });
-        let Some(time) = found.transpose()? else { return Ok(false) };
+        let Some(time) = found else { return Ok(false) };
+        // A stand-in for a wrong time lets the zone after it be read.
+        let time = time.map_err(|problem| self.problems.push(problem)).unwrap_or(WrittenTime::NOON);
         if self.time.replace(time).is_some() {
             return Err(unreadable!("has two times of day. Give one moment"));
         }
-        // No program prints `9pm-10:00` or `tomorrow 9:00-10:00`, and a person who does means from nine to ten.
-        let is_minus = Cursor(text.0).digits_after("-").is_some_and(|hours| hours.len() == 2);
-        let written = &from_here[..from_here.len() - text.0.len()];
-        let is_24_hour = written.ends_with(|c: char| c.is_ascii_digit());
-        let is_low_hour = matches!(time, TimeOfDay::At(time) if (1..=12).contains(&time.hour()));
-        self.may_be_pm = is_24_hour && is_low_hour && !written.starts_with('0');
-        if self.read_offset(text)? && is_minus && (!is_24_hour || (!self.is_iso(written) && self.could_be_range())) {
-            return Err(unreadable!(
-                "may be a range of times, or a time with an offset. Give one time, and write an offset like 9:00 UTC-10:00"
-            ));
-        }
+        self.day.pop_if(|token| *token == Word("at"));
+        self.starts_with_time = self.day.is_empty();
+        self.read_offset(text)?;
         Ok(true)
     }
 
-    /// Whether a program may have printed this `time` and its offset. None prints `9:00`, and no zone is past -12:00.
-    fn is_iso(&self, time: &str) -> bool {
-        let is_zones_offset = self.offset.is_some_and(|stated| stated.offset.seconds() >= -12 * 3600);
-        self.is_iso_date()
-            && match time.as_bytes() {
-                [_, b':', ..] => false,
-                [_, _, b':', _, _] => is_zones_offset,
-                _ => true,
-            }
-    }
-
-    /// `9:00-10:00` ends after it starts, and `21:00-05:00` does not.
-    fn could_be_range(&self) -> bool {
-        let (Some(TimeOfDay::At(start)), Some(stated)) = (self.time, self.offset) else { return false };
-        start.second() == 0 && i64::from(-stated.offset.seconds()) > start.duration_since(Time::MIN).as_secs()
-    }
-
     fn read_offset(&mut self, text: &mut Cursor) -> Result<bool, Error> {
-        let Some(stated) = text.attempt(time::offset).transpose()? else { return Ok(false) };
+        let is_machine_written = self.offset.is_some() || self.time.is_some_and(|time| time.is_machine_written);
+        let Some(stated) = text.attempt(|text| offset::read(text, is_machine_written)).transpose()? else {
+            return Ok(false);
+        };
         // Go prints the offset and then the zone's abbreviation, which can be `UTC` or `-03`.
         if self.offset.get_or_insert(stated).offset != stated.offset {
             return Err(unreadable!("has two different offsets. Give one"));
@@ -113,96 +128,143 @@ impl Parts {
         Ok(true)
     }
 
-    /// An offset, a zone in brackets, or what programs print after an offset.
+    /// An offset, a zone, or what programs print after an offset.
     fn read_zone(&mut self, text: &mut Cursor, follows_space: bool) -> Result<bool, Error> {
         if self.time.is_none() {
             let is_zone = text.0.starts_with('[') || Cursor(text.0).word(&["z", "utc", "gmt"]).is_some();
-            let misplaced = || unreadable!("has a zone with no time before it. Write it like 2027-03-10 09:00 UTC");
-            return if is_zone { Err(misplaced()) } else { Ok(false) };
-        }
-        if let Some(tag) = text.attempt(|text| enclosed(text, "[", ']')) {
-            let tag = tag.trim().trim_start_matches('!');
-            let is_our_calendar = ["u-ca=iso8601", "u-ca=gregory"].iter().any(|ours| ours.eq_ignore_ascii_case(tag));
-            if !is_our_calendar && self.zone.replace(tag.into()).is_some() {
-                return Err(unreadable!("has [{}] after its zone, which is not read", excerpt(tag)));
-            }
-            return Ok(true);
+            return if is_zone { Err(zone_without_time()) } else { Ok(false) };
         }
         let follows_digits = self.offset.is_some_and(|stated| stated.has_digits);
-        Ok((follows_space && self.read_offset(text)?) || (follows_digits && text.attempt(skip_zone_comment).is_some()))
+        let zone = if let Some(tag) = text.attempt(|text| text.enclosed("[", ']')) {
+            let tag = tag.trim().trim_start_matches('!');
+            if ["u-ca=iso8601", "u-ca=gregory"].iter().any(|ours| ours.eq_ignore_ascii_case(tag)) {
+                return Ok(true);
+            }
+            if self.zone.is_some() {
+                return Err(unreadable!("has [{}] after its zone, which is not read", excerpt(tag)));
+            }
+            ZoneName::Key(tag.into())
+        } else if (follows_space && self.read_offset(text)?)
+            || (follows_digits && text.attempt(skip_zone_comment).is_some())
+        {
+            return Ok(true);
+        } else {
+            let Some(zone) = text.attempt(zone_name::read) else { return Ok(false) };
+            zone
+        };
+        let contradicts_offset = self.offset.is_some() && matches!(zone, ZoneName::Abbreviation(_));
+        if self.zone.replace(zone).is_some() || contradicts_offset {
+            return Err(unreadable!("names two zones. Give one"));
+        }
+        Ok(true)
     }
 
     fn read_day(&mut self, text: &mut Cursor) -> Result<(), Error> {
         let from_here = text.0;
         let (digits, letters) = (text.digits(), Cursor(text.0).take_while(char::is_alphabetic));
-        let token = if digits.len() == 8 && letters.eq_ignore_ascii_case("t") {
+        if digits.len() == 8 && letters.eq_ignore_ascii_case("t") {
             let [year, month, day] = [&digits[..4], &digits[4..6], &digits[6..]].map(number);
-            self.day.extend([year?, Mark('-'), month?, Mark('-')]);
-            day?
+            self.day.extend([year?, Mark('-'), month?, Mark('-'), day?]);
         } else if !digits.is_empty() {
-            match (number(digits)?, text.word(&["st", "nd", "rd", "th"])) {
+            self.day.push(match (number(digits)?, text.word(&["st", "nd", "rd", "th"])) {
                 (Number(value, _), Some(_)) => Ordinal(value),
-                (number, _) => number,
-            }
-        } else if let Some(filler) = text.word(&["at", "on", "the"]).filter(|_| !text.0.is_empty()) {
-            let next = text.0.trim_start().split([' ', ',']).next().unwrap_or_default();
-            // It would pass for a year.
-            if filler == "at" && next.len() == 4 && next.bytes().all(|byte| byte.is_ascii_digit()) {
-                return Err(unreadable!("has \"at {next}\". Write a time with a colon, like 17:00"));
-            }
-            return Ok(());
-        } else if !letters.is_empty() {
-            *text = Cursor(&from_here[letters.len()..]);
-            text.eat(".");
-            word(letters).ok_or_else(|| self.unknown(letters, from_here))?
-        } else {
-            let mut chars = from_here.chars();
-            match chars.next() {
-                None => return Ok(()),
-                Some(mark @ ('-' | '/' | '.')) => {
-                    text.0 = chars.as_str();
-                    Mark(mark)
+                // It would pass for a year.
+                (Number(_, 4), _) if self.day.last() == Some(&Word("at")) && !text.0.starts_with(['-', '/', '.']) => {
+                    return Err(unreadable!("has \"at {digits}\". Write a time with a colon, like 17:00"));
                 }
-                Some(other) => return Err(self.unknown(&other.to_string(), from_here)),
+                (number, _) => number,
+            });
+        } else if let Some(day) = NamedDay::read(text) {
+            self.day.push(Named(day));
+        } else if !letters.is_empty() {
+            text.0 = &from_here[letters.len()..];
+            text.eat(".");
+            match token::of_word(letters) {
+                Some(tokens) => tokens.into_iter().for_each(|token| self.push(token)),
+                None => return self.unknown(letters, from_here, text),
             }
-        };
-        // Beside a month's name, a mark is as good as a space: `10-Mar-2027`.
+        } else if let Some(mark) = from_here.chars().next() {
+            text.0 = &from_here[mark.len_utf8()..];
+            match mark {
+                '-' | '/' | '.' => self.push(Mark(mark)),
+                _ => return self.unknown(&mark.to_string(), from_here, text),
+            }
+        }
+        Ok(())
+    }
+
+    /// Beside a month's name, a mark is as good as a space: `10-Mar-2027`.
+    fn push(&mut self, token: Token) {
         match (self.day.last_mut(), token) {
             (Some(Month(_)), Mark(_)) => {}
             (Some(last @ Mark(_)), Month(_)) => *last = token,
             _ => self.day.push(token),
         }
+    }
+
+    /// Notes the first unknown `word`, with which `rest` starts. After a time, it is often a zone.
+    fn unknown(&mut self, word: &str, rest: &str, text: &mut Cursor) -> Result<(), Error> {
+        if ["business", "working", "workday", "workdays", "weekday", "weekdays"].contains(&&*word.to_lowercase()) {
+            return Err(unreadable!(
+                "counts business days, which calculate_time does with business_days. For a month's last business day, \
+                 step -1 from the first day of the next month"
+            ));
+        }
+        if self.problems.iter().any(|problem| matches!(problem, Error::UnknownWord { .. })) {
+            // The rest of the text is too unclear to say more about.
+            text.0 = "";
+            return Ok(());
+        }
+        if self.time.is_none() && !rest.contains(' ') && zone_name::read(&mut Cursor(rest)).is_some() {
+            return Err(zone_without_time());
+        }
+        let place = rest.split(|c: char| c.is_ascii_digit()).next().unwrap_or(rest);
+        let place = self.time.map(|_| place.trim_matches([' ', ',', '(', ')']).into());
+        // The "in" of `9am in Tokyo` is no word of the day.
+        self.day.pop_if(|token| *token == Word("in"));
+        self.is_day_broken |= self.time.is_none() || self.starts_with_time || rest.contains(char::is_numeric);
+        self.problems.push(Error::UnknownWord { word: word.into(), place });
         Ok(())
     }
 
-    /// The error for `piece`, with which `rest` starts. After a time, it is often a zone.
-    fn unknown(&self, piece: &str, rest: &str) -> Error {
-        let place = rest.split(|c: char| c.is_ascii_digit()).next().unwrap_or(rest).trim_matches([' ', ',', '(', ')']);
-        let names = [place, place.trim_end_matches(" time"), piece];
-        let mut zones =
-            names.into_iter().filter(|_| self.time.is_some()).map(|name| (name, suggest::likely_zones(name)));
-        match zones.find(|(_, zones)| !zones.is_empty()) {
-            Some((name, zones)) => unreadable!(
-                "names its zone as \"{}\", which is not exact. Leave that out, and give the zone in timezone, or in \
-                 brackets after the time. It is likely {}",
-                excerpt(name),
-                zones.join(" or ")
-            ),
-            None => unreadable!(
-                "has \"{}\", which is no part of a date or a time. Write it like tomorrow 9am, 10 March 2027 or \
-                 2027-03-10T09:00Z",
-                excerpt(piece)
-            ),
+    /// Takes out of the day's words those that belong to the time: a part of the day, and an hour that stands alone.
+    fn settle_time(&mut self, may_have_bare_hour: bool) -> Result<(), Error> {
+        let part = self.day.iter().find_map(|token| match *token {
+            Word(part @ ("morning" | "afternoon" | "evening" | "night")) => Some(part),
+            _ => None,
+        });
+        if self.time.is_none() && (may_have_bare_hour || part.is_some()) {
+            self.take_bare_hour();
         }
+        if let Some(at) = self.day.iter().position(|token| Some(*token) == part.map(Word)) {
+            let from = at - usize::from(at > 0 && self.day[at - 1] == Word("in"));
+            self.day.drain(from..=at + usize::from(self.day.get(at + 1) == Some(&Word("of"))));
+        }
+        self.day.retain(|token| *token != Word("at"));
+        let Some(part) = part else { return Ok(()) };
+        // `this evening` and `last night`.
+        if let [Shift(days @ -1..=0)] = self.day[..] {
+            self.day = vec![Near(days)];
+        }
+        let time = self.time.ok_or_else(|| unreadable!("has a part of the day, but no time. Add one, like 8pm"))?;
+        self.time = Some(time.in_part_of_day(part)?);
+        Ok(())
     }
-}
 
-/// `1am tonight` may be on either day, and `9:00 tonight` is likely 21:00.
-fn in_the_evening(time: Option<TimeOfDay>) -> Result<TimeOfDay, Error> {
-    match time {
-        Some(TimeOfDay::Midnight | TimeOfDay::EndOfDay) => Ok(TimeOfDay::EndOfDay),
-        Some(TimeOfDay::At(time)) if time.hour() > 12 => Ok(TimeOfDay::At(time)),
-        _ => Err(unreadable!("has \"tonight\" with no evening time. Write it like 9pm tonight, or tomorrow 1am")),
+    /// An hour is a small number that is no part of a date.
+    fn take_bare_hour(&mut self) {
+        let joins_a_date = |token: Option<&Token>| matches!(token, Some(Month(_) | Mark(_) | Word("of" | "q" | "w")));
+        for at in 0..self.day.len() {
+            if let Number(hour, digits @ ..=2) = self.day[at]
+                && !joins_a_date(self.day[..at].last())
+                && !joins_a_date(self.day.get(at + 1))
+                && let Some(time) = WrittenTime::bare_hour(hour, digits)
+            {
+                self.day.remove(at);
+                (self.time, self.starts_with_time) = (Some(time), at == 0);
+                return;
+            }
+        }
     }
 }
 
@@ -213,19 +275,12 @@ fn skip_zone_comment(text: &mut Cursor) -> Option<()> {
         return Some(());
     }
     if text.0.starts_with('(') {
-        return enclosed(text, "(", ')').map(drop);
+        return text.enclosed("(", ')').map(drop);
     }
     let name = text.take_while(char::is_alphabetic).to_ascii_lowercase();
     let is_abbreviation = matches!(name.as_bytes(), [_, _, b't'] | [_, _, b's' | b'd', b't'])
         || ["msk", "msd", "wib", "wita"].contains(&&*name);
-    (is_abbreviation && word(&name).is_none()).then_some(())
-}
-
-fn enclosed<'a>(text: &mut Cursor<'a>, open: &str, close: char) -> Option<&'a str> {
-    text.expect(open)?;
-    let inner;
-    (inner, text.0) = text.0.split_once(close)?;
-    Some(inner)
+    (is_abbreviation && token::of_word(&name).is_none()).then_some(())
 }
 
 fn number(digits: &str) -> Result<Token, Error> {
@@ -235,16 +290,6 @@ fn number(digits: &str) -> Result<Token, Error> {
     })
 }
 
-fn word(written: &str) -> Option<Token> {
-    let position = |words: &[&str]| words.iter().position(|word| word.eq_ignore_ascii_case(written));
-    (names::weekday(written).map(Weekday))
-        .or_else(|| names::month(written).map(|month| Month(month.into())))
-        .or_else(|| position(&["last", "this", "next"]).map(|at| Shift(at as i32 - 1)))
-        .or_else(|| position(&["yesterday", "today", "tomorrow"]).map(|at| Near(at as i32 - 1)))
-        .or_else(|| position(&["first", "second", "third", "fourth", "fifth"]).map(|at| Ordinal(at as i16 + 1)))
-        .or_else(|| {
-            Cursor(written)
-                .word(&["before", "after", "of", "in", "day", "week", "month", "year", "w", "tonight"])
-                .map(Word)
-        })
+fn zone_without_time() -> Error {
+    unreadable!("has a zone with no time before it. Write it like 2027-03-10 09:00 UTC, or give the zone in timezone")
 }

@@ -41,21 +41,37 @@ impl<T: Copy + PartialEq> Readings<T> {
     ) -> Result<Readings<U>, Error> {
         let mut all = Vec::new();
         for (value, outer) in self.0 {
-            for (value, inner) in read(value)?.0 {
-                let comma = if outer.is_empty() || inner.is_empty() { "" } else { ", " };
-                all.push((value, [&outer, comma, &inner].concat()));
-            }
+            all.extend(read(value)?.0.into_iter().map(|(value, inner)| (value, joined(&outer, &inner))));
         }
         Ok(Readings::of(all))
     }
 
+    pub fn try_map<U: Copy + PartialEq>(
+        self,
+        mut map: impl FnMut(T) -> Result<U, Error>,
+    ) -> Result<Readings<U>, Error> {
+        self.expand(|value| map(value).map(Readings::one))
+    }
+
+    /// The same readings, with more words in each label.
+    pub fn labelled_too(&self, words: &str) -> Readings<T> {
+        Readings(self.0.iter().map(|(value, label)| (*value, joined(label, words))).collect())
+    }
+
+    /// Each reading as `quote` writes it, with its label.
+    pub fn described(&self, quote: impl Fn(T) -> String) -> Vec<String> {
+        self.0.iter().map(|(value, label)| format!("{} ({label})", quote(*value))).collect()
+    }
+
     /// The one meaning, or an error that gives each as `quote` writes it.
     pub fn only(&self, quote: impl Fn(T) -> String) -> Result<T, Error> {
-        match &self.0[..] {
-            [(only, _)] => Ok(*only),
-            all => {
-                Err(Error::Ambiguous(all.iter().map(|(value, label)| format!("{} ({label})", quote(*value))).collect()))
-            }
+        match self.0[..] {
+            [(only, _)] => Ok(only),
+            _ => Err(Error::Ambiguous(self.described(quote))),
         }
     }
+}
+
+fn joined(one: &str, other: &str) -> String {
+    [one, if one.is_empty() || other.is_empty() { "" } else { ", " }, other].concat()
 }

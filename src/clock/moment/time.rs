@@ -1,11 +1,14 @@
-//! Times of day, and offsets.
+//! Times of day.
 
-use jiff::{civil::Time, tz::Offset};
+use jiff::{SignedDuration, civil::Time};
 
 use super::cursor::Cursor;
 use crate::clock::{Error, unreadable};
 
-#[derive(Clone, Copy)]
+const NOON: Time = Time::constant(12, 0, 0, 0);
+const HALF_A_DAY: SignedDuration = SignedDuration::from_hours(12);
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum TimeOfDay {
     At(Time),
     /// `24:00`.
@@ -14,25 +17,37 @@ pub enum TimeOfDay {
     Midnight,
 }
 
+/// Which clock a time was written on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    /// `09:30`, `21:00`.
+    TwentyFourHour,
+    /// `9:30pm`, `noon`.
+    TwelveHour,
+    /// `9:30`, which is read on the 24-hour clock unless the rest of the text says otherwise.
+    Unmarked,
+    /// `half past 9`, which has no meaning until the rest of the text gives the half of the day.
+    Spoken,
+}
+
 #[derive(Clone, Copy)]
-pub struct StatedOffset {
-    pub offset: Offset,
-    /// False for `Z` and `-00:00`, which by RFC 9557 say nothing of the local offset.
-    pub is_local: bool,
-    /// False for `Z`, `UTC` and `GMT` alone.
-    pub has_digits: bool,
+pub struct WrittenTime {
+    pub value: TimeOfDay,
+    pub clock: Clock,
+    /// Whether it has seconds or follows ISO 8601's `T`, as times that programs print do.
+    pub is_machine_written: bool,
 }
 
 /// Hours, minutes and seconds as they were written.
-struct Digits<'a> {
-    hour: &'a str,
+pub struct Digits<'a> {
+    pub hour: &'a str,
     minute: Option<&'a str>,
-    second: Option<&'a str>,
+    pub second: Option<&'a str>,
 }
 
 impl<'a> Digits<'a> {
     /// `9`, `09:30` or `09:30:15`, or with no colons `0930` or `093015`.
-    fn read(text: &mut Cursor<'a>, may_lack_colons: bool) -> Option<Digits<'a>> {
+    pub fn read(text: &mut Cursor<'a>, may_lack_colons: bool) -> Option<Digits<'a>> {
         let run = text.digits();
         match run.len() {
             1 | 2 => Some(Digits { hour: run, minute: text.digits_after(":"), second: text.digits_after(":") }),
@@ -41,36 +56,125 @@ impl<'a> Digits<'a> {
         }
     }
 
-    fn numbers(&self) -> Option<[i8; 3]> {
+    pub fn numbers(&self) -> Option<[i8; 3]> {
         let sixtieths = |digits: Option<&str>| match digits {
             Some(digits) => digits.parse().ok().filter(|&count| digits.len() == 2 && count < 60),
             None => Some(0),
         };
         Some([self.hour.parse().ok()?, sixtieths(self.minute)?, sixtieths(self.second)?])
     }
+}
 
-    fn offset(&self, sign: i32) -> Option<Offset> {
-        let [hours, minutes, seconds] = self.numbers().filter(|[hours, ..]| *hours < 24)?.map(i32::from);
-        Offset::from_seconds(sign * (hours * 3600 + minutes * 60 + seconds)).ok()
+impl WrittenTime {
+    pub const NOON: WrittenTime = WrittenTime::exact(TimeOfDay::At(NOON));
+
+    pub const fn exact(value: TimeOfDay) -> WrittenTime {
+        WrittenTime { value, clock: Clock::TwelveHour, is_machine_written: false }
+    }
+
+    /// `None` if no time starts here, and an error if one does that no clock shows.
+    pub fn read(text: &mut Cursor, follows_t: bool) -> Option<Result<WrittenTime, Error>> {
+        let near_an_hour = text.attempt(|text| Some((minutes_from_hour(text)?, on_the_clock(text, false, true)?)));
+        match near_an_hour {
+            Some((minutes, hour)) => Some(hour.and_then(|hour| hour.plus_minutes(minutes))),
+            None => on_the_clock(text, follows_t, false),
+        }
+    }
+
+    /// A number that the words around it show to be an hour.
+    pub fn bare_hour(hour: i16, digits: usize) -> Option<WrittenTime> {
+        on_the_clock(&mut Cursor(&format!("{hour:0digits$}")), false, true)?.ok()
+    }
+
+    /// The two times that this may mean on a 12-hour clock, if it does not say which.
+    pub fn am_and_pm(self) -> Option<[Time; 2]> {
+        let (TimeOfDay::At(time), Clock::Unmarked | Clock::Spoken) = (self.value, self.clock) else { return None };
+        let other = time.wrapping_add(HALF_A_DAY);
+        Some([time.min(other), time.max(other)])
+    }
+
+    /// The time as it stands, which is an error if it needs an am or a pm.
+    pub fn checked(self) -> Result<TimeOfDay, Error> {
+        match self.am_and_pm().filter(|_| self.clock == Clock::Spoken) {
+            Some(times) => {
+                let [am, pm] = times.map(|time| time.strftime("%H:%M").to_string());
+                Err(unreadable!("has a time that may be {am} or {pm}. Add am or pm"))
+            }
+            None => Ok(self.value),
+        }
+    }
+
+    /// The time beside a word such as `morning`. `1am tonight` may be on either day, so a night has no small hours.
+    pub fn in_part_of_day(self, part: &str) -> Result<WrittenTime, Error> {
+        let (likely_hours, possible_hours) = match part {
+            "morning" => (1..12, 0..12),
+            "afternoon" => (12..19, 12..20),
+            _ => (16..24, 13..24),
+        };
+        let value = match (self.am_and_pm(), self.value) {
+            (Some(times), _) => times.into_iter().find(|time| likely_hours.contains(&time.hour())).map(TimeOfDay::At),
+            (_, TimeOfDay::At(time)) => possible_hours.contains(&time.hour()).then_some(self.value),
+            _ => (possible_hours.end == 24).then_some(TimeOfDay::EndOfDay),
+        };
+        value.map(WrittenTime::exact).ok_or_else(|| {
+            let part = if part == "night" { "evening" } else { part };
+            unreadable!("has a part of the day, but no {part} time. Write it like 9pm tonight, or tomorrow 1am")
+        })
+    }
+
+    fn plus_minutes(self, minutes: i64) -> Result<WrittenTime, Error> {
+        let hour = match self.value {
+            // In `quarter to 12 am`, the am may belong to the 12 or to the whole time.
+            TimeOfDay::At(hour) => (hour.minute() == 0 && (minutes > 0 || hour != Time::MIN)).then_some(hour),
+            TimeOfDay::Midnight | TimeOfDay::EndOfDay => (minutes < 0).then_some(Time::MIN),
+        };
+        let hour =
+            hour.ok_or_else(|| unreadable!("counts minutes from a time that is unclear. Write it like 00:30"))?;
+        Ok(WrittenTime { value: TimeOfDay::At(hour.wrapping_add(SignedDuration::from_mins(minutes))), ..self })
     }
 }
 
-/// `None` if no time starts here, and an error if one does that no clock shows.
-pub fn time_of_day(text: &mut Cursor, follows_t: bool) -> Option<Result<TimeOfDay, Error>> {
-    if let Some(word) = text.word(&["noon", "midday", "midnight"]) {
-        return Some(Ok(if word == "midnight" {
-            TimeOfDay::Midnight
-        } else {
-            TimeOfDay::At(Time::constant(12, 0, 0, 0))
-        }));
+/// `half past`, `a quarter to` or `20 minutes past`, as signed minutes. `9 to 5pm` is a range, so "to" needs a unit.
+fn minutes_from_hour(text: &mut Cursor) -> Option<i64> {
+    text.eat("a ");
+    let (minutes, has_unit) = match text.word(&["half", "quarter"]) {
+        Some(word) => (if word == "half" { 30 } else { 15 }, word == "quarter"),
+        None => (text.digits().parse().ok().filter(|it| (1..60).contains(it))?, text.phrase(" minutes")),
+    };
+    if text.eat(" past ") { Some(minutes) } else { (has_unit && text.eat(" to ")).then_some(-minutes) }
+}
+
+fn on_the_clock(text: &mut Cursor, follows_t: bool, may_be_bare: bool) -> Option<Result<WrittenTime, Error>> {
+    let by_name = text.attempt(|text| {
+        _ = text.eat("12 ") || text.eat("12:00 ") || text.eat("12");
+        text.word(&["noon", "midday", "midnight"])
+    });
+    if let Some(name) = by_name {
+        return Some(Ok(if name == "midnight" { WrittenTime::exact(TimeOfDay::Midnight) } else { WrittenTime::NOON }));
     }
     let mut digits = Digits::read(text, follows_t)?;
+    digits.minute = digits.minute.or_else(|| text.digits_after("h"));
     let has_minutes = digits.minute.is_some();
     // `9.30` is a time only with am or pm.
     digits.minute = digits.minute.or_else(|| text.digits_after("."));
     let fraction = digits.second.and_then(|_| text.digits_after(".").or_else(|| text.digits_after(",")));
+    let has_oclock = text.phrase(" oclock");
     let half = text.attempt(half_of_day);
-    (has_minutes || half.is_some()).then(|| checked(&digits, fraction.unwrap_or(""), half))
+    let clock = match (half, digits.hour.parse()) {
+        (Some(_), _) => Clock::TwelveHour,
+        (_, Ok(1..=12)) if !digits.hour.starts_with('0') => {
+            if has_minutes {
+                Clock::Unmarked
+            } else {
+                Clock::Spoken
+            }
+        }
+        _ => Clock::TwentyFourHour,
+    };
+    let is_machine_written = follows_t || digits.second.is_some();
+    let is_time = has_minutes || half.is_some() || has_oclock || (may_be_bare && digits.minute.is_none());
+    let value = is_time.then(|| value(&digits, fraction.unwrap_or(""), half))?;
+    Some(value.map(|value| WrittenTime { value, clock, is_machine_written }))
 }
 
 /// The hour that `am` or `p.m.` counts from.
@@ -84,7 +188,7 @@ fn half_of_day(text: &mut Cursor) -> Option<i8> {
     Some(if word.starts_with('p') { 12 } else { 0 })
 }
 
-fn checked(digits: &Digits, fraction: &str, half: Option<i8>) -> Result<TimeOfDay, Error> {
+fn value(digits: &Digits, fraction: &str, half: Option<i8>) -> Result<TimeOfDay, Error> {
     let Some([hour, minute, second]) = digits.numbers() else {
         return Err(unreadable!("has a time that no clock shows: minutes and seconds have two digits, from 00 to 59"));
     };
@@ -98,28 +202,6 @@ fn checked(digits: &Digits, fraction: &str, half: Option<i8>) -> Result<TimeOfDa
         (_, None) => hour,
     };
     Ok(TimeOfDay::At(Time::new(hour, minute, second, nanos)?))
-}
-
-/// `Z`, `UTC`, `+01`, `-0330`, `+01:00` or `GMT+1`. `None` if no offset starts here.
-pub fn offset(text: &mut Cursor) -> Option<Result<StatedOffset, Error>> {
-    let name = text.word(&["z", "utc", "gmt", "ut"]);
-    let signed = text.attempt(|text| {
-        text.eat(" ");
-        let sign = sign(text).filter(|_| name != Some("z") && text.0.starts_with(|c: char| c.is_ascii_digit()))?;
-        Some((sign, Digits::read(text, true)))
-    });
-    let Some((sign, digits)) = signed else {
-        return name.map(|_| Ok(StatedOffset { offset: Offset::UTC, is_local: false, has_digits: false }));
-    };
-    // `3pm-5` is no offset.
-    let offset = digits.filter(|digits| name.is_some() || digits.hour.len() == 2).and_then(|it| it.offset(sign));
-    let stated =
-        offset.map(|offset| StatedOffset { offset, is_local: offset != Offset::UTC || sign > 0, has_digits: true });
-    Some(stated.ok_or_else(|| unreadable!("has a sign after its time, but no offset. Write one like +05:30 or -0800")))
-}
-
-fn sign(text: &mut Cursor) -> Option<i32> {
-    text.expect("+").map(|()| 1).or_else(|| text.expect("-").map(|()| -1))
 }
 
 /// `HH:MM` or `H:MM`, and nothing else.

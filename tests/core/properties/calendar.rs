@@ -27,7 +27,7 @@ proptest! {
         let mut there_and_back = |add: String| {
             let end = client.call("calculate_time", json!({"start": start, "add": add, "timezone": zone}));
             let span = client.call("time_between", json!({"start": start, "end": end["datetime"], "timezone": zone}));
-            assert_eq!(client.call("calculate_time", json!({"start": start, "add": span["duration"], "timezone": zone})), end);
+            assert_eq!(client.call("calculate_time", json!({"start": start, "add": span["duration"], "timezone": zone}))["datetime"], end["datetime"]);
             span
         };
         prop_assert_eq!(&there_and_back(format!("{seconds} seconds"))["total_seconds"], seconds);

@@ -9,12 +9,12 @@ use crate::{moments::offered, support::*};
 fn moment() -> impl Strategy<Value = String> {
     let day = prop_oneof![
         "(this |next |last |)(mon|wed|fri|sun)",
-        "(jan|feb|mar|oct|nov) [12]?[1-9]",
+        "(feb|apr|jun|aug|nov) [12]?[1-9]",
         "(first|last) (sunday|day) of (march|november)",
         "0[1-9]/1[0-2](/(19|20)[0-9]{2})?",
         "(today|tomorrow|yesterday|)",
     ];
-    let time = "(midnight|24:00|[0-3]:30(:15\\.25)?|11:30 pm)( \\+0545| UTC| \\[America/Havana\\]|||)|";
+    let time = "(midnight|24:00|[0-3]:30(:15\\.25)?|11:30 pm)( \\+0545| UTC| IST| PST| \\[America/Havana\\]|||)|";
     ("(sunday before |day after |||)", day, time).prop_map(|(step, day, time)| format!("{step}{day} {time}"))
 }
 
@@ -38,11 +38,17 @@ proptest! {
                     _ => client.try_call(tool, json!({argument: text, "timezone": zone})),
                 };
                 let Err(error) = ask(text) else { continue };
+                // An abbreviation's meanings are listed before a bound looks at which of them have passed.
+                if tool == "start_timer" && error.contains(" as in ") {
+                    continue;
+                }
                 let mut answers = Vec::new();
                 for reading in offered(&error) {
                     // A bound's error also names a reading that has passed, and says so.
                     if !error.contains(&format!("\"{reading}\", which has passed")) {
                         let answer = ask(reading).map(|answer| answer.pointer(field).unwrap().clone());
+                        // A few zones have skipped noon.
+                        prop_assume!(!answer.as_ref().is_err_and(|error| error.starts_with("Invalid time")));
                         prop_assert!(answer.is_ok() && !answers.contains(&answer), "{error}\n{reading} gave {answer:?}");
                         answers.push(answer);
                     }

@@ -1,24 +1,21 @@
-//! When a cron schedule fires, as Debian's cron has it.
+//! Reads a cron schedule as Debian's cron does, and gives its local times.
 
-use std::{collections::BTreeSet, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 use jiff::{
-    Timestamp, ToSpan,
+    ToSpan,
     civil::{Date, Time},
 };
 
-use super::{
-    Error, Zone,
-    local::{self, Local},
-    names, unreadable,
+use crate::{
+    clock::{Error, names, unreadable},
+    text::excerpt,
 };
-use crate::text::excerpt;
 
-const MAX_BYTES: usize = 1000;
-/// The rarest day is a 29 February on one weekday, which can take 40 years to come round.
-const YEARS_SEARCHED: i16 = 41;
+const INSTEAD_OF_QUARTZ: &str = "For a month's last day or its second Friday, send an iCalendar rule, such as \
+                                 FREQ=MONTHLY;BYMONTHDAY=-1 or FREQ=MONTHLY;BYDAY=2FR;BYHOUR=9;BYMINUTE=0";
 
-pub struct Schedule {
+pub struct Cron {
     minutes: Field,
     hours: Field,
     days: Field,
@@ -27,33 +24,36 @@ pub struct Schedule {
     weekdays: Field,
 }
 
-pub struct Firings {
-    pub times: Vec<Timestamp>,
-    /// A sentence for each surprising rule that shaped them.
-    pub notes: Vec<String>,
-}
-
-impl Schedule {
-    pub fn parse(text: &str) -> Result<Schedule, Error> {
-        if text.len() > MAX_BYTES {
-            return Err(unreadable!("is too long. A schedule has at most {MAX_BYTES} bytes"));
-        }
-        let text = text.trim().to_ascii_lowercase();
-        let fields: Vec<&str> = expand_nickname(&text)?.split_whitespace().collect();
+impl Cron {
+    /// `text` is in lower case. It may be a whole line of a crontab, whose command is ignored.
+    pub fn parse(text: &str) -> Result<Cron, Error> {
+        let mut words = text.split_whitespace();
+        let fields: Vec<&str> = match words.next() {
+            Some(nickname) if nickname.starts_with('@') => expand_nickname(nickname)?.split(' ').collect(),
+            first => first.into_iter().chain(words.by_ref().take(4)).collect(),
+        };
         let [minutes, hours, days, months, weekdays] = fields[..] else {
-            let advice = match fields.len() {
-                6 | 7 => {
-                    "Seconds and years belong to another dialect, that of Quartz and Spring. Leave out those, or a command"
-                }
-                _ => "Write it like 0 9 * * mon-fri",
-            };
             return Err(unreadable!(
-                "does not have cron's five fields (minute, hour, day of month, month, day of week), but {}. {advice}",
+                "does not have cron's five fields (minute, hour, day of month, month, day of week), but {}. Write it \
+                 like 0 9 * * mon-fri, or as an iCalendar rule such as FREQ=WEEKLY;BYDAY=FR",
                 fields.len()
             ));
         };
+        match words.next() {
+            Some(word) if could_be_field(word) => {
+                return Err(unreadable!(
+                    "has \"{}\" after cron's five fields. Seconds and years belong to another dialect, that of Quartz \
+                     and Spring, so leave them out. {INSTEAD_OF_QUARTZ}",
+                    excerpt(word)
+                ));
+            }
+            Some(_) if text.contains('\n') => {
+                return Err(unreadable!("has several lines. Send one schedule at a time"));
+            }
+            _ => {}
+        }
         let weekday = |name: &str| names::weekday(name).map(|weekday| weekday.to_sunday_zero_offset());
-        Ok(Schedule {
+        Ok(Cron {
             minutes: Field::parse(minutes, "minute", 0..=59, |_| None)?,
             hours: Field::parse(hours, "hour", 0..=23, |_| None)?,
             days: Field::parse(days, "day of month", 1..=31, |_| None)?,
@@ -62,48 +62,19 @@ impl Schedule {
         })
     }
 
-    /// The first `count` times after `start`, or fewer where the calendar ends.
-    pub fn after(&self, start: Timestamp, count: usize, zone: &Zone) -> Result<Firings, Error> {
-        let is_fixed_time = !self.minutes.starts_with_star && !self.hours.starts_with_star;
-        let (mut times, mut changes) = (BTreeSet::new(), Vec::new());
-        // Clocks that go back over midnight mix two dates' times, so the search takes in one more day at each end.
-        let first_day = zone.date(start)?.yesterday()?;
-        let mut last_day = first_day.saturating_add(YEARS_SEARCHED.years());
-        for date in first_day.series(1.day()) {
-            if date > last_day {
-                break;
-            }
-            let found_before = times.len();
-            for time in self.times_on(date) {
-                let (fires, again) = match local::resolve(&zone.rules, date.to_datetime(time)) {
-                    Ok(Local::Occurs { first, second: Some(second) }) if is_fixed_time => {
-                        changes.extend((second > start).then(|| (first, repeated(date))));
-                        (first, None)
-                    }
-                    Ok(Local::Occurs { first, second }) => (first, second),
-                    Ok(Local::Skipped { change, .. }) if is_fixed_time => {
-                        changes.extend((change > start).then(|| (change, skipped(date))));
-                        (change, None)
-                    }
-                    Ok(Local::Skipped { .. }) | Err(_) => continue,
-                };
-                times.extend([fires].into_iter().chain(again).filter(|&at| at > start));
-            }
-            if found_before < count.min(times.len()) {
-                last_day = date.saturating_add(if times.len() < count { YEARS_SEARCHED.years() } else { 1.day() });
-            }
-        }
+    pub fn is_fixed_time(&self) -> bool {
+        !self.minutes.starts_with_star && !self.hours.starts_with_star
+    }
 
-        let times: Vec<Timestamp> = times.into_iter().take(count).collect();
-        let Some(&last) = times.last() else {
-            let never =
-                unreadable!("never fires: none of its months has such a day, or the clocks always skip its time");
-            return Err(if last_day == Date::MAX { Error::OutOfRange } else { never });
-        };
-        let changes = changes.into_iter().filter(|(at, _)| *at <= last).map(|(_, note)| note);
-        let mut notes: Vec<String> = self.day_rule().map(String::from).into_iter().chain(changes).collect();
-        notes.dedup();
-        Ok(Firings { times, notes })
+    /// Every day from `first` on, with its times.
+    pub fn days_from(&self, first: Date) -> impl Iterator<Item = (Date, Vec<Time>)> {
+        first.series(1.day()).map(|date| (date, self.times_on(date).collect()))
+    }
+
+    /// A sentence for each rule of cron that may surprise its author.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let fields = [&self.minutes, &self.hours, &self.days, &self.months, &self.weekdays];
+        self.day_rule().map(String::from).into_iter().chain(fields.into_iter().filter_map(|it| it.step_note.clone()))
     }
 
     fn times_on(&self, date: Date) -> impl Iterator<Item = Time> {
@@ -136,12 +107,15 @@ impl Schedule {
     }
 }
 
-fn skipped(date: Date) -> String {
-    format!("On {date} a clock change skips its time, so it fires at the change.")
-}
-
-fn repeated(date: Date) -> String {
-    format!("On {date} a clock change repeats its time, and it fires once, the first time.")
+/// Whether a word after the five fields may be a sixth field or a year, and not the start of a command.
+fn could_be_field(word: &str) -> bool {
+    let is_field_word = |letters: &str| {
+        let name = letters.strip_suffix('l').unwrap_or(letters);
+        ["", "w", "lw"].contains(&name)
+            || names::weekday(name).or(names::weekday(letters)).is_some()
+            || names::month(letters).is_some()
+    };
+    !word.starts_with('/') && word.split(|c: char| c.is_ascii_digit() || "*,-/?#".contains(c)).all(is_field_word)
 }
 
 fn expand_nickname(text: &str) -> Result<&str, Error> {
@@ -151,10 +125,9 @@ fn expand_nickname(text: &str) -> Result<&str, Error> {
         "@weekly" => "0 0 * * 0",
         "@monthly" => "0 0 1 * *",
         "@yearly" | "@annually" => "0 0 1 1 *",
-        _ if text.starts_with('@') => {
+        _ => {
             return Err(unreadable!("names no times. Use @hourly, @daily, @weekly, @monthly, @yearly or five fields"));
         }
-        _ => text,
     })
 }
 
@@ -163,6 +136,8 @@ struct Field {
     values: u64,
     /// Cron's rules for day fields and clock changes test this, and not whether the field has every value.
     starts_with_star: bool,
+    /// For a step such as `*/90`, which does not do what it seems to.
+    step_note: Option<String>,
 }
 
 impl Field {
@@ -180,16 +155,14 @@ impl Field {
                 let letters = piece.trim_start_matches(|c: char| c.is_ascii_digit());
                 let is_last_weekday = piece.strip_suffix('l').is_some_and(|day| by_name(day).is_some());
                 if piece.contains(['?', '#']) || ["l", "w", "lw"].contains(&letters) || is_last_weekday {
-                    wrong(
-                        piece,
-                        "which belongs to another dialect, that of Quartz. Cron has no ?, L, W or #; for ?, write *",
-                    )
+                    let dialect = "which belongs to another dialect, that of Quartz. Cron has no ?, L, W or #";
+                    wrong(piece, &format!("{dialect}. For ?, write *. {INSTEAD_OF_QUARTZ}"))
                 } else {
                     wrong(piece, &format!("which takes {min} to {max}"))
                 }
             })
         };
-        let mut values = 0;
+        let (mut values, mut step_note) = (0, None);
         for item in text.split(',') {
             let (range, step) = item.split_once('/').map_or((item, None), |(range, step)| (range, Some(step)));
             let (first, last) = match range.split_once('-') {
@@ -203,9 +176,16 @@ impl Field {
             }
             let step = step.map_or(Some(1), number).filter(|&step| step > 0);
             let step = step.ok_or_else(|| wrong(item, "whose step is not a number of 1 or more"))?;
+            if step > all.len() {
+                step_note = Some(format!(
+                    "Cron cannot step past the end of a field, so {} in the {name} field means just {first}. For a \
+                     longer step, use an iCalendar rule with an INTERVAL.",
+                    excerpt(item)
+                ));
+            }
             values = (first..=last).step_by(step).fold(values, |values, value| values | 1 << value);
         }
-        Ok(Field { values, starts_with_star: text.starts_with('*') })
+        Ok(Field { values, starts_with_star: text.starts_with('*'), step_note })
     }
 
     fn has(&self, value: i8) -> bool {

@@ -1,0 +1,156 @@
+//! `calculate_time` and `time_between`.
+
+use jiff::{SignedDuration, Timestamp, civil::Date};
+
+use super::{business, zones};
+use crate::{
+    clock::{
+        self, BusinessDays, Days, Weekend, Zone,
+        moment::{Moment, WeekdayRule, YearRule},
+    },
+    schema::{calculate_time, results::Reading, time_between},
+    tools::call::{ArgumentContext, Call, ToolError, moment},
+};
+
+pub fn calculate_time(call: &Call, input: calculate_time::Input) -> Result<calculate_time::Output, ToolError> {
+    let zone = call.zone("timezone", input.timezone.as_deref())?;
+    let start = moment(call.reader(&zone), "start", input.start.as_deref())?;
+    let counting_zone = zones::for_counting(&zone, &input.timezone, &start);
+    let reader = call.reader(counting_zone);
+    let business = business::read(reader, input.country.as_deref(), &input.holidays, &input.weekend)?;
+    let mut notes = call.notes();
+    notes.add_moment(&start);
+
+    let (mut elapsed, mut holidays_skipped) = (None, None);
+    // Some models fill in every argument, so 0 business days beside `add` counts as absent.
+    let at = match (&input.add, input.business_days.filter(|&days| days != 0 || input.add.is_none())) {
+        (Some(_), Some(_)) => return Err(ToolError::not_both("add", "business_days")),
+        (_, Some(days)) => {
+            let mut step = || {
+                let at = business.step(start.at, days, counting_zone)?;
+                let from = counting_zone.date(start.at)?;
+                holidays_skipped =
+                    business::skipped(&business, Days::between(from, counting_zone.date(at)?), &mut notes)?;
+                // The start is not counted, so a holiday on it changed nothing.
+                holidays_skipped.iter_mut().for_each(|all| all.retain(|holiday| holiday.date != from.to_string()));
+                Ok(at)
+            };
+            step().for_argument("business_days", &days.to_string())?
+        }
+        (sum, None) => {
+            refuse_unused(&business)?;
+            let add = |sum: &String| clock::add_sum(start.at, sum, counting_zone).for_argument("add", sum);
+            let at;
+            (at, elapsed) = sum.as_ref().map_or(Ok((start.at, None)), add)?;
+            at
+        }
+    };
+    if at != start.at && elapsed.is_none() {
+        notes.add(zones::note_on_counting(counting_zone, &zone));
+    }
+    notes.check_zone(&zone, start.at);
+    notes.check_zone(&zone, at);
+
+    let Reading { timezone, datetime, day_of_week, is_dst } = zone.reading(at)?;
+    let date = zone.date(at)?;
+    let week = date.iso_week_date();
+    let unix_milliseconds = unix_milliseconds(at);
+    Ok(calculate_time::Output {
+        timezone,
+        datetime,
+        day_of_week,
+        is_dst,
+        unix_seconds: unix_milliseconds.div_euclid(1000),
+        unix_milliseconds,
+        iso_week: format!("{:04}-W{:02}", week.year(), week.week()),
+        day_of_year: date.day_of_year().into(),
+        next_clock_change: zone.next_change(at).and_then(|change| zone.datetime(change).ok()),
+        elsewhere: zones::elsewhere(&zone, &call.also_in(&input.also_in)?, at, &mut notes)?,
+        added_hours: elapsed.map(|elapsed| in_units(elapsed, 3600)),
+        holidays_skipped,
+        note: notes.into_text(),
+    })
+}
+
+pub fn time_between(call: &Call, input: time_between::Input) -> Result<time_between::Output, ToolError> {
+    let zone = call.zone("timezone", input.timezone.as_deref())?;
+    let (start, end) = both_ends(call, &zone, input.start.as_deref(), input.end.as_deref())?;
+    let counting_zone = zones::for_counting(&zone, &input.timezone, &start);
+    let reader = call.reader(counting_zone);
+    let business = business::read(reader, input.country.as_deref(), &input.holidays, &input.weekend)?;
+    let mut notes = call.notes();
+    for moment in [&start, &end] {
+        notes.add_moment(moment);
+        notes.check_zone(&zone, moment.at);
+    }
+    notes.add(zones::note_on_counting(counting_zone, &zone));
+
+    let (start_date, end_date) = (counting_zone.date(start.at)?, counting_zone.date(end.at)?);
+    let days = Days::between(start_date, end_date);
+    let in_span = |error: clock::Error| ToolError(format!("Invalid start or end: the time between them {error}."));
+    let count = |days| business.count(days).map_err(in_span);
+    let sign = if end_date < start_date { -1 } else { 1 };
+    let (inclusive, calendar_days) = (count(days)?, sign * (days.count() - 1));
+    let elapsed = end.at.duration_since(start.at);
+    Ok(time_between::Output {
+        start: zone.datetime(start.at)?,
+        end: zone.datetime(end.at)?,
+        duration: clock::in_words(&clock::between(start.at, end.at, counting_zone)?),
+        total_seconds: elapsed.as_secs(),
+        total_milliseconds: elapsed.as_millis() as i64,
+        total_minutes: in_units(elapsed, 60),
+        total_hours: in_units(elapsed, 3600),
+        calendar_days,
+        weeks_and_days: clock::weeks_and_days(calendar_days),
+        business_days: sign * (inclusive - count(Days::one(start_date))?),
+        business_days_inclusive: sign * inclusive,
+        holidays_skipped: business::skipped(&business, days, &mut notes).map_err(in_span)?,
+        note: notes.into_text(),
+    })
+}
+
+/// Each end helps to choose the year of the other, if that has none.
+fn both_ends(call: &Call, zone: &Zone, start: Option<&str>, end: Option<&str>) -> Result<(Moment, Moment), ToolError> {
+    let reader = call.reader(zone);
+    let date = |moment: &Moment| -> Result<Date, ToolError> {
+        Ok(moment.named_zone.as_ref().unwrap_or(zone).date(moment.at)?)
+    };
+    let start_years = match (start, end.map(|end| reader.with_years(YearRule::Next).moment(end))) {
+        (None, None) => return Err(ToolError::missing("start or end")),
+        (_, None) => YearRule::Last,
+        (_, Some(Ok(end))) if !end.lacks_year => YearRule::OnOrBefore(date(&end)?),
+        _ => YearRule::Nearby,
+    };
+    let start_reader = reader.with_years(start_years);
+    let from = moment(start_reader, "start", start)?;
+    let end_years = if start.is_some() { YearRule::OnOrAfter(date(&from)?) } else { YearRule::Next };
+    let to = moment(reader.with_years(end_years), "end", end)?;
+    if from.at <= to.at {
+        return Ok((from, to));
+    }
+    // "Since Monday" is more likely the last one than a span that runs backwards from the next.
+    Ok((moment(start_reader.with_weekdays(WeekdayRule::Either), "start", start)?, to))
+}
+
+/// Without `business_days`, these arguments would be ignored, and the answer would be to a different question.
+fn refuse_unused(business: &BusinessDays) -> Result<(), ToolError> {
+    let given = [
+        ("country", business.place.is_some()),
+        ("holidays", !business.days_off.is_empty()),
+        ("weekend", business.weekend.is_some_and(|weekend| weekend != Weekend::USUAL)),
+    ];
+    given.into_iter().find(|(_, is_given)| *is_given).map_or(Ok(()), |(argument, _)| {
+        Err(ToolError(format!("{argument} works only with business_days. Add that, or leave it out.")))
+    })
+}
+
+/// Rounded down, like the `datetime` beside it. Before 1970, jiff rounds up.
+pub fn unix_milliseconds(at: Timestamp) -> i64 {
+    at.as_nanosecond().div_euclid(1_000_000) as i64
+}
+
+/// To two decimals, with halves rounded away from zero.
+fn in_units(duration: SignedDuration, unit_seconds: i128) -> f64 {
+    let (nanos, hundredth) = (duration.as_nanos(), unit_seconds * 10_000_000);
+    ((nanos + nanos.signum() * hundredth / 2) / hundredth) as f64 / 100.0
+}

@@ -1,0 +1,94 @@
+//! `date_range` and `list_holidays`.
+
+use jiff::{Timestamp, ToSpan};
+
+use super::{arithmetic::unix_milliseconds, business};
+use crate::{
+    clock::{self, Days, Zone, holidays::Place, names},
+    schema::{date_range, list_holidays, results::Instant},
+    text::excerpt,
+    tools::call::{ArgumentContext, Call, ToolError},
+};
+
+pub fn date_range(call: &Call, input: date_range::Input) -> Result<date_range::Output, ToolError> {
+    let zone = call.zone("timezone", input.timezone.as_deref())?;
+    let mut reader = call.reader(&zone);
+    let business = business::read(reader, input.country.as_deref(), &input.holidays, &input.weekend)?;
+    reader.conventions.weekend = business.weekend_on(zone.date(call.wall)?);
+    if let Some(name) = &input.week_starts {
+        reader.conventions.week_start = named("week_starts", name, names::weekday, "a day, such as Sunday")?;
+    }
+    if let Some(name) = &input.fiscal_year_starts {
+        let month = named("fiscal_year_starts", name, names::month, "a month, such as October")?;
+        reader.conventions.fiscal_year_start = Some(month);
+    }
+
+    let mut notes = call.notes();
+    let mut describe = || {
+        let period = reader.period(&input.period)?;
+        notes.add(period.notes);
+        notes.check_zone(&zone, period.start);
+        notes.check_zone(&zone, period.end);
+        Ok(date_range::Output {
+            timezone: zone.reading(period.start)?.timezone,
+            first_day: period.days.first.to_string(),
+            last_day: period.days.last.to_string(),
+            days: period.days.count(),
+            business_days: business.count(period.days)?,
+            start: instant(&zone, period.start)?,
+            end: instant(&zone, period.end)?,
+            holidays_skipped: business::skipped(&business, period.days, &mut notes)?,
+            note: None,
+        })
+    };
+    let output = describe().for_argument("period", &input.period)?;
+    Ok(date_range::Output { note: notes.into_text(), ..output })
+}
+
+pub fn list_holidays(call: &Call, input: list_holidays::Input) -> Result<list_holidays::Output, ToolError> {
+    let place = Place::find(&input.country).for_argument("country", &input.country)?;
+    let mut notes = call.notes();
+    let (days, text) = match input.period.as_deref() {
+        Some(text) => {
+            let period = call.reader(call.local_zone).period(text).for_argument("period", text)?;
+            notes.add(period.notes);
+            (period.days, text)
+        }
+        None => (Days::starting(call.local_zone.date(call.wall)?, 12.months())?, "the next 12 months"),
+    };
+    let holidays = place.holidays_in(days, input.name.as_deref().unwrap_or("")).for_argument("period", text)?;
+    match &input.name {
+        Some(name) if holidays.is_empty() => {
+            let (code, part) = (place.code(), excerpt(name));
+            notes.add([format!("No public holiday of {code} in these days has \"{part}\" in its name.")]);
+            let try_all = || "Leave out name to see them all.".into();
+            notes.add([place.note_on_regional_name(days, name).unwrap_or_else(try_all)]);
+        }
+        Some(_) => {}
+        None => notes.add(place.note_on_regions(days)),
+    }
+    notes.add(place.note_on_unannounced_days(days));
+    Ok(list_holidays::Output {
+        country: place.code(),
+        first_day: days.first.to_string(),
+        last_day: days.last.to_string(),
+        holidays: holidays.into_iter().map(business::holiday).collect(),
+        note: notes.into_text(),
+    })
+}
+
+fn named<T>(argument: &str, name: &str, read: fn(&str) -> Option<T>, expected: &str) -> Result<T, ToolError> {
+    read(name.trim()).ok_or_else(|| {
+        ToolError(format!("Invalid {argument}: \"{}\". Give the English name of {expected}.", excerpt(name)))
+    })
+}
+
+fn instant(zone: &Zone, at: Timestamp) -> Result<Instant, clock::Error> {
+    let unix_milliseconds = unix_milliseconds(at);
+    Ok(Instant {
+        datetime: zone.datetime(at)?,
+        utc: Zone::UTC.datetime(at)?.replace("+00:00", "Z"),
+        unix_seconds: unix_milliseconds.div_euclid(1000),
+        unix_milliseconds,
+    })
+}
