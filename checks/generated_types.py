@@ -99,6 +99,9 @@ def tool_calls(timer_id: str) -> list[tuple[str, Json]]:
         ("calculate_time", {"start": "tomorrow 9am", "timezone": "Europe/Paris", "also_in": ["Etc/GMT+5"]}),
         ("next_times", {"schedule": "0 0 13 * fri", "count": 2}),
         ("time_between", {"start": "2027-01-15", "end": "2026-12-25"}),
+        ("date_range", {"period": "Q2 2027", "country": "GB"}),
+        ("list_holidays", {"country": "AE", "period": "2034"}),
+        ("meeting_times", {"people": ["Europe/London", "Asia/Kolkata 11:00-20:00"], "period": "2027-01-04"}),
     ]
 
 

@@ -65,6 +65,7 @@ def check_notices(package: Path) -> None:
             tar.extractall(package.name, filter="data")
     text = " ".join(one(Path(package.name), "**/NOTICES.txt").read_text().split())
     owed = ["Mozilla Public License Version 2.0", "UNICODE, INC. LICENSE AGREEMENT", "Redistributions in binary form"]
+    owed.append("Copyright (c) Vacanza Team")
     owed += ["zeitstempel", "musl as a whole", "The Rust Project Developers"]
     expect(f"the notices that {package.name} lacks", [it for it in owed if it not in text], [])
     expect(f"the licence in {package.name}", one(Path(package.name), "**/LICENSE").read_text()[:11], "MIT License")

@@ -25,9 +25,19 @@ def lines(requests: Sequence[Json]) -> str:
     return "".join(json.dumps({"jsonrpc": "2.0", "id": n, **request}) + "\n" for n, request in enumerate(requests))
 
 
-def exchange(command: Sequence[str], requests: Sequence[Json], env: Mapping[str, str] | None = None) -> list[Json]:
+def exchange(
+    command: Sequence[str], requests: Sequence[Json], env: Mapping[str, str] | None = None, quiet: bool = False
+) -> list[Json]:
+    errors = subprocess.DEVNULL if quiet else None
     server = subprocess.run(
-        command, input=lines(requests), stdout=subprocess.PIPE, encoding="utf-8", env=env, timeout=120, check=True
+        command,
+        input=lines(requests),
+        stdout=subprocess.PIPE,
+        stderr=errors,
+        encoding="utf-8",
+        env=env,
+        timeout=120,
+        check=True,
     )
     replies: list[Json] = [json.loads(line) for line in server.stdout.splitlines()]
     expect("the ids of the replies", [reply["id"] for reply in replies], list(range(len(requests))))
