@@ -57,7 +57,7 @@ def gnu_date(_: Path) -> Printed:
     given = "".join(f"@{at / 1000:.3f}\n" for at in INSTANTS)
     for style in ["--iso-8601=ns", "--rfc-3339=ns", "+@%s%N", "+@%s.%N"]:
         yield from zip(run("date", "--file=-", style, given=given), INSTANTS, strict=True)
-    # Elsewhere, the plain style has only an abbreviation for its zone, which is refused.
+    # Elsewhere, the plain style has only an abbreviation for its zone, which can be ambiguous.
     plain: list[list[str]] = [[]] if os.environ["TZ"] in ["UTC", "America/Sao_Paulo", "Asia/Kathmandu"] else []
     for flags in [["--rfc-email"], ["--utc"], *plain]:
         yield from zip(run("date", "--file=-", *flags, given=given), map(whole, INSTANTS), strict=True)

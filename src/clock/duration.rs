@@ -4,10 +4,12 @@ use jiff::{SignedDuration, Span};
 
 use super::{Error, names, unreadable};
 
-const MAX_TERMS: usize = 100;
+/// Not counting white space.
+const MAX_CHARS: usize = 1000;
 
 /// One duration, such as `P1M`, `3 days 4 hours`, `half an hour` or `1h30`.
 pub fn parse(text: &str) -> Result<Span, Error> {
+    check_length(text)?;
     refuse_ambiguous(text)?;
     let text = names::numbers_in_digits(text).to_ascii_lowercase();
     let words = text.split_whitespace().map(|word| if matches!(word, "a" | "an") { "1" } else { word });
@@ -17,11 +19,9 @@ pub fn parse(text: &str) -> Result<Span, Error> {
 /// The terms of a sum such as `7h45m + 8:20 - 30m`, in which `8:20` is hours and minutes. A minus needs a space before
 /// it, since `2h-3h` is more likely a range.
 pub fn parse_sum(text: &str) -> Result<Vec<Span>, Error> {
+    check_length(text)?;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace('−', "-").replace(" -", "+-");
     let terms: Vec<&str> = text.strip_prefix('+').unwrap_or(&text).split('+').map(str::trim).collect();
-    if terms.len() > MAX_TERMS {
-        return Err(unreadable!("is too long. A sum has at most {MAX_TERMS} terms"));
-    }
     let term = |term: &str| {
         let (sign, term) = term.strip_prefix('-').map_or((1, term), |rest| (-1, rest.trim_start()));
         let span = match term.split_once(':') {
@@ -47,6 +47,13 @@ pub fn parse_length(text: &str) -> Result<Span, Error> {
 pub fn split(span: Span) -> Result<(Span, SignedDuration), Error> {
     let on_calendar = span.hours(0).minutes(0).seconds(0).milliseconds(0).microseconds(0).nanoseconds(0);
     Ok((on_calendar, SignedDuration::try_from(span.years(0).months(0).weeks(0).days(0))?))
+}
+
+fn check_length(text: &str) -> Result<(), Error> {
+    match text.chars().filter(|c| !c.is_whitespace()).nth(MAX_CHARS) {
+        Some(_) => Err(unreadable!("is too long. A duration has at most {MAX_CHARS} characters")),
+        None => Ok(()),
+    }
 }
 
 /// Refuses what jiff would read in one way, and the writer may have meant in another.

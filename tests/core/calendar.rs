@@ -223,7 +223,7 @@ fn add_takes_a_sum() {
             json!({"datetime": datetime, "added_hours": hours}),
         );
     }
-    for add in ["2h-3h", "1h +", "8:75", "8:5", "-2 weeks ago", &"1h + ".repeat(101)] {
+    for add in ["2h-3h", "1h +", "8:75", "8:5", "-2 weeks ago", &("1h + ".repeat(334) + "1h")] {
         client.refuses("calculate_time", json!({"add": add}), &["Invalid add"]);
     }
 }

@@ -122,6 +122,7 @@ fn a_wrong_code_gets_its_likely_meaning() {
         ("DE-XX", "DE-BY"),
         ("JP-13", "Use JP"),
         ("Europe/Berlin", "ISO 3166"),
+        (&"x".repeat(201), "at most 200"),
     ] {
         Client::new().refuses("list_holidays", json!({"country": code}), &["Invalid country", help]);
     }

@@ -71,6 +71,7 @@ fn wrong_people_and_long_periods_are_explained() {
         (json!(["UTC 09:00-25:00"]), "no clock shows"),
         (json!(["UTC 09:00-09:00"]), "00:00-24:00"),
         (json!(["UTC 09:00-17:00 United Kingdom"]), "likely GB"),
+        (json!(["x".repeat(201)]), "at most 200"),
         (json!(vec!["UTC"; 21]), "at most 20"),
     ] {
         client.refuses("meeting_times", json!({"people": people}), &[cause]);

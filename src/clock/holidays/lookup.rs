@@ -7,11 +7,15 @@ use crate::clock::{
     unreadable,
 };
 
+const MAX_CHARS: usize = 200;
 const MAX_LISTED_REGIONS: usize = 60;
 
 /// Reads a code such as `US` or `DE-BY`, in any case.
 pub fn find(text: &str) -> Result<(Country, &'static str), Error> {
     let text = text.trim();
+    if text.chars().nth(MAX_CHARS).is_some() {
+        return Err(unreadable!("is too long. A country has at most {MAX_CHARS} characters"));
+    }
     let (code, region) = text.split_once('-').map_or((text, None), |(code, region)| (code, Some(region)));
     let country = Country::with_code(code).ok_or_else(|| unknown_country(text))?;
     let Some(region) = region else { return Ok((country, NATION)) };

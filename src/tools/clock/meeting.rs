@@ -20,6 +20,7 @@ use crate::{
 };
 
 const DEFAULT_PERIOD: &str = "next 7 days";
+const MAX_PERSON_CHARS: usize = 200;
 
 pub fn meeting_times(call: &Call, input: Input) -> Result<Output, ToolError> {
     let zone = call.zone("timezone", input.timezone.as_deref())?;
@@ -49,6 +50,9 @@ pub fn meeting_times(call: &Call, input: Input) -> Result<Output, ToolError> {
 
 /// A zone, then optionally hours, then optionally a country.
 fn person(call: &Call, text: &str) -> Result<Person, ToolError> {
+    if text.chars().nth(MAX_PERSON_CHARS).is_some() {
+        return Err(ToolError(format!("Invalid people: each has at most {MAX_PERSON_CHARS} characters.")));
+    }
     let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_end_matches(',')).collect();
     let is_of_hours = |word: &&str| {
         word.contains(|c: char| c.is_ascii_digit()) && !word.starts_with(char::is_alphabetic)
