@@ -1,4 +1,4 @@
-//! Checks that a line, from either side, is a JSON-RPC message as MCP narrows them.
+//! Checks that a line, from either side, is a JSON-RPC message of the kind that MCP allows.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -8,6 +8,8 @@ use serde_json::value::RawValue;
 
 use crate::revision::Revision;
 use crate::verdict::{Clause, Finding};
+
+pub const METHOD_NOT_FOUND: i64 = -32601;
 
 /// A request's id. An integer keeps its digits, since no machine type holds them all.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +29,11 @@ impl Id {
             }
             _ => None,
         }
+    }
+
+    /// Reads an id, or a progress token, that a message holds in its params.
+    pub fn from_value(value: &Value) -> Option<Self> {
+        Self::from_json(&value.to_string())
     }
 }
 
@@ -61,6 +68,38 @@ impl Message {
     pub fn method(&self) -> Option<&str> {
         self.value["method"].as_str()
     }
+
+    pub fn responds_to(&self, request: &Id) -> bool {
+        self.method().is_none() && self.id.as_ref() == Some(request)
+    }
+
+    pub fn cancels(&self, request: &Id) -> bool {
+        self.method() == Some("notifications/cancelled")
+            && Id::from_value(&self.params()["requestId"]).as_ref() == Some(request)
+    }
+
+    /// Null if there are none.
+    pub fn params(&self) -> &Value {
+        &self.value["params"]
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&with_meta_last(&self.value))
+    }
+}
+
+/// Compact JSON in which `_meta` comes last in its object, so that a reader of a report sees the arguments first.
+pub fn with_meta_last(value: &Value) -> String {
+    let Some(object) = value.as_object() else { return value.to_string() };
+    let mut members: Vec<_> = object.iter().collect();
+    members.sort_by_key(|(name, _)| *name == "_meta");
+    let texts: Vec<_> = members
+        .iter()
+        .map(|(name, member)| format!("{}:{}", Value::from(name.as_str()), with_meta_last(member)))
+        .collect();
+    format!("{{{}}}", texts.join(","))
 }
 
 /// What one line holds.
@@ -100,7 +139,11 @@ pub fn parse(line: &[u8], revision: Revision) -> Result<Frame, Finding> {
     if items.is_empty() {
         return Err(broken(revision.messages_page(), "at least one message in a batch"));
     }
-    items.into_iter().map(checked).collect::<Result<_, _>>().map(Frame::Batch)
+    let messages = items.into_iter().map(checked).collect::<Result<Vec<_>, _>>()?;
+    if messages.iter().any(|message| message.method().is_some() != messages[0].method().is_some()) {
+        return Err(broken(revision.stdio_page(), "a batch of requests and notifications, or one of responses"));
+    }
+    Ok(Frame::Batch(messages))
 }
 
 /// Classifies one message. The error is what was expected of it.
@@ -191,5 +234,7 @@ mod tests {
         let batch = br#"[{"jsonrpc":"2.0","method":"m"}]"#;
         assert!(matches!(parse(batch, Revision::V2025_03_26), Ok(Frame::Batch(_))));
         assert!(parse(b"[]", Revision::V2025_03_26).is_err());
+        let mixed = br#"[{"jsonrpc":"2.0","method":"m"},{"jsonrpc":"2.0","id":1,"result":{}}]"#;
+        assert!(parse(mixed, Revision::V2025_03_26).unwrap_err().expected.contains("or one of responses"));
     }
 }

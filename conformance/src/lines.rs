@@ -1,4 +1,4 @@
-//! Reads a peer's lines without letting the peer decide how much memory that takes.
+//! Reads lines up to a limit, so that a program under test cannot use up the harness's memory.
 
 use std::io::{self, BufRead, Read};
 

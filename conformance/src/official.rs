@@ -30,17 +30,17 @@ impl OfficialSchemas {
     }
 
     /// Validates the envelope and, where the revision defines the method, what it holds.
-    /// For a response, `answers` is the method of its request.
-    pub fn check(&self, revision: Revision, message: &Message, answers: Option<&str>) -> Result<(), Finding> {
+    /// For a response, `request_method` is the method of its request.
+    pub fn check(&self, revision: Revision, message: &Message, request_method: Option<&str>) -> Result<(), Finding> {
         let schema = &self.0[&revision];
         let validate = |name: &str, value: &Value| {
             schema.validate(name, value).map_err(|fault| {
                 let expected = format!("a valid {name} under the official schema: {fault}");
-                Finding::new(Clause::must(revision, "schema"), expected).received(&message.value)
+                Finding::new(Clause::must(revision, "schema"), expected).received(message)
             })
         };
 
-        // JSON-RPC asks for a null id where MCP asks for none, and older schemas express neither.
+        // An error for an unreadable request has a null id or none. Older schemas allow neither, so give it one.
         if message.kind == Kind::Error && message.id.is_none() {
             let mut with_id = message.value.clone();
             with_id["id"] = json!(0);
@@ -51,9 +51,10 @@ impl OfficialSchemas {
             Kind::Request | Kind::Notification => {
                 (message.method().and_then(|method| schema.methods.get(method)).cloned(), &message.value)
             }
-            Kind::Result => {
-                (answers.map(|method| schema.result_of(method, &message.value["result"])), &message.value["result"])
-            }
+            Kind::Result => (
+                request_method.map(|method| schema.result_of(method, &message.value["result"])),
+                &message.value["result"],
+            ),
             Kind::Error => {
                 let unsupported = message.value["error"]["code"] == -32022;
                 (unsupported.then(|| "UnsupportedProtocolVersionError".to_owned()), &message.value)
@@ -105,7 +106,7 @@ impl Schema {
             .unwrap_or_else(|| "Result".to_owned())
     }
 
-    /// A definition that this revision lacks demands nothing.
+    /// Passes any value if this revision has no definition of that name.
     fn validate(&self, name: &str, value: &Value) -> Result<(), String> {
         let Some(validator) = self.validators.get(name) else {
             return Ok(());
@@ -119,7 +120,7 @@ impl Schema {
     }
 }
 
-/// Validates a value, and words the first fault with its place.
+/// Validates a value. The error describes the first fault, and says where it is.
 pub fn validate(validator: &Validator, value: &Value) -> Result<(), String> {
     validator.validate(value).map_err(|error| format!("at \"{}\", {}", error.instance_path(), error.masked()))
 }

@@ -25,6 +25,8 @@ impl Revision {
         [Self::V2024_11_05, Self::V2025_03_26, Self::V2025_06_18, Self::V2025_11_25, Self::V2026_07_28];
     /// The newest revision that opens with `initialize`.
     pub const LEGACY: Self = Self::V2025_11_25;
+    /// The only revision in which a line may hold an array of messages.
+    pub const WITH_BATCHES: Self = Self::V2025_03_26;
     /// The first revision with `outputSchema` and `structuredContent`.
     pub const STRUCTURED: Self = Self::V2025_06_18;
     /// The revision whose requests each carry their own `_meta`.
@@ -49,7 +51,11 @@ impl Revision {
     }
 
     pub fn has_batches(self) -> bool {
-        self == Self::V2025_03_26
+        self == Self::WITH_BATCHES
+    }
+
+    pub fn has_elicitation(self) -> bool {
+        self >= Self::V2025_06_18
     }
 
     /// A method that every server has, and that changes nothing.

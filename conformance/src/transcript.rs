@@ -110,7 +110,7 @@ impl Writer {
 
     fn append_locked(&mut self, events: impl IntoIterator<Item = Event>) -> io::Result<()> {
         let length = self.file.metadata()?.len();
-        // A launch that was killed inside a write must not spoil the next entry too.
+        // A launch that was killed inside a write leaves half a line. Start a new one after it.
         let mut last = [b'\n'];
         if length > 0 {
             self.file.seek(SeekFrom::End(-1))?;
@@ -119,7 +119,7 @@ impl Writer {
         let mut lines = if last == *b"\n" { Vec::new() } else { vec![b'\n'] };
         for event in events {
             if matches!(event, Event::Start { .. }) {
-                // No two launches start at the same place in the file.
+                // The file's length is a unique number for the launch, since each launch appends to it.
                 self.launch = length;
             }
             let entry = Entry { launch: self.launch, ms: self.started.elapsed().as_millis() as u64, event };
@@ -153,7 +153,7 @@ impl Reader {
         self.file.get_ref()
     }
 
-    /// The next entry, passing over any that a kill cut short. `None` is the end so far.
+    /// The next entry, skipping any that a kill cut short. `None` means that there is no more yet.
     pub fn entry(&mut self) -> Result<Option<Entry>> {
         for line in self.file.by_ref().split(b'\n') {
             self.lines_read += 1;

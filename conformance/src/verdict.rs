@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::revision::Revision;
 
 const SPEC: &str = "https://modelcontextprotocol.io/specification";
-/// How many bytes of a peer's text a finding keeps.
-const EXCERPT: usize = 1500;
+/// How many bytes of a text a finding keeps.
+const MAX_EXCERPT: usize = 1500;
 
 /// How binding a clause is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -43,6 +43,13 @@ impl Clause {
 
     pub fn should(revision: Revision, page: &str) -> Self {
         Self { level: Level::Should, ..Self::must(revision, page) }
+    }
+
+    /// The legacy clause that keeps both sides to the revision and the capabilities of the handshake.
+    pub fn negotiated(revision: Revision) -> Self {
+        // This was only a SHOULD in the first two revisions.
+        let level = if revision >= Revision::V2025_06_18 { Self::must } else { Self::should };
+        level(revision, "basic/lifecycle#operation")
     }
 
     /// `page` is relative to the repository, such as `docs/tools.md#zones`.
@@ -97,11 +104,11 @@ impl Finding {
 
 /// The start and the end of a long text, or all of a short one.
 pub fn excerpt(text: &str) -> String {
-    if text.len() <= EXCERPT {
+    if text.len() <= MAX_EXCERPT {
         return text.to_owned();
     }
-    let head = text.floor_char_boundary(EXCERPT * 3 / 4);
-    let tail = text.ceil_char_boundary(text.len() - EXCERPT / 5);
+    let head = text.floor_char_boundary(MAX_EXCERPT * 3 / 4);
+    let tail = text.ceil_char_boundary(text.len() - MAX_EXCERPT / 5);
     format!("{} [{} bytes left out] {}", &text[..head], tail - head, &text[tail..])
 }
 

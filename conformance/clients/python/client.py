@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from mcp import Client, StdioServerParameters
-from mcp.types import TextContent, ToolListChangedNotification
+from mcp.types import ElicitResult, TextContent, ToolListChangedNotification
 
 tools_changed = asyncio.Event()
 
@@ -19,8 +19,14 @@ async def on_message(message: object) -> None:
         tools_changed.set()
 
 
+async def fill_in_form(context: object, params: object) -> ElicitResult:
+    """The only form that the harness sends asks for a nickname."""
+    return ElicitResult(action="accept", content={"nickname": "tea"})
+
+
 def connect(mode: str, server: list[str]) -> Client:
-    return Client(StdioServerParameters(command=server[0], args=server[1:]), mode=mode, message_handler=on_message)
+    command = StdioServerParameters(command=server[0], args=server[1:])
+    return Client(command, mode=mode, message_handler=on_message, elicitation_callback=fill_in_form)
 
 
 async def tool_names(client: Client) -> list[str]:
@@ -33,7 +39,7 @@ async def tool_names(client: Client) -> list[str]:
 
 
 async def ignore_progress(progress: float, total: float | None, message: str | None) -> None:
-    """Asking for progress lets a modern server send a notification before its reply."""
+    """Asking for progress lets the server send notifications before its reply."""
 
 
 async def call(client: Client, tool: str, arguments: dict[str, Any], tries: int = 1) -> Any:

@@ -17,7 +17,7 @@ async function toolNames(): Promise<string[]> {
 
 /** Reads the text block, since older revisions have no structured content. */
 async function call(name: string, args: Record<string, unknown>, tries = 1): Promise<Record<string, unknown>> {
-  // Asking for progress lets a modern server send a notification before its reply.
+  // Asking for progress lets the server send notifications before its reply.
   const result = await client.callTool({ name, arguments: args }, { onprogress: () => {} });
   if (result.isError && tries > 1) return call(name, args, tries - 1);
   const [block] = result.content;

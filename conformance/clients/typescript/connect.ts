@@ -5,8 +5,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 export async function connect(mode: string, [command, ...args]: string[]): Promise<Client> {
   const client = new Client(
     { name: "timekeeper-example", version: "1" },
-    { versionNegotiation: { mode: mode === "legacy" || mode === "auto" ? mode : { pin: mode } } },
+    {
+      capabilities: { elicitation: { form: {} } },
+      versionNegotiation: { mode: mode === "legacy" || mode === "auto" ? mode : { pin: mode } },
+    },
   );
+  // The only form that the harness sends asks for a nickname.
+  client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { nickname: "tea" } }));
   await client.connect(new StdioClientTransport({ command, args }));
   return client;
 }

@@ -1,37 +1,39 @@
 //! One run of a client in one scenario, and whether it did the job.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::ExitStatus;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use anyhow::{Context, Result};
 
-use super::judge::Judge;
-use super::scenario::{Scenario, THE_JOB};
+use super::judge::{Judge, THE_JOB};
+use super::scenarios::{JobDemand, Scenario};
 use super::serve::Timers;
-use crate::official::OfficialSchemas;
-use crate::process::{self, Process};
+use crate::process::{self, Process, poll};
 use crate::transcript::Reader;
 use crate::verdict::{Clause, Finding};
 
 /// How long a server may take to notice that its client has gone.
-const CLOSING: Duration = Duration::from_secs(2);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
-pub struct Limit {
-    pub time: Duration,
-    /// More time for a client that has sent a probe.
-    pub for_a_probe: Duration,
+pub struct Timeouts {
+    /// From the client's start until it first launches the server.
+    pub startup: Duration,
+    /// From that launch until the client exits.
+    pub job: Duration,
+    /// Added to `job` if the client has sent `server/discover`.
+    pub probe: Duration,
 }
 
 pub struct ClientRun {
     pub judge: Judge,
     /// `None` if the client was still running when its time was up.
     status: Option<ExitStatus>,
+    /// The limit that applied.
     timeout: Duration,
     stderr: String,
 }
@@ -39,39 +41,44 @@ pub struct ClientRun {
 impl ClientRun {
     pub fn new(
         client: &[OsString],
-        scenario: Scenario,
-        limit: Limit,
+        scenario: &Scenario,
+        mut judge: Judge,
+        timeouts: Timeouts,
         folder: &Path,
-        schemas: Option<Arc<OfficialSchemas>>,
     ) -> Result<Self> {
-        let path = folder.join(format!("{scenario}.jsonl"));
+        let path = folder.join(format!("{}.jsonl", scenario.name));
         let file = File::options().read(true).write(true).create(true).truncate(true).open(&path);
         let mut transcript = Reader::new(file.with_context(|| format!("cannot write {}", path.display()))?);
+        let mut catch_up = |judge: &mut Judge| transcript.locked(|transcript| judge.catch_up(transcript));
 
         let mut command = process::command(client)?;
         command.arg(env::current_exe().context("cannot find this program's own file")?);
-        command.args(["serve", "--scenario", &scenario.to_string(), "--transcript"]).arg(&path);
+        command.args(["serve", "--scenario", scenario.name, "--transcript"]).arg(&path);
         let mut process = Process::spawn(command)?;
         drop(process.stdin.take());
         if let Some(mut stdout) = process.stdout.take() {
             thread::spawn(move || io::copy(&mut stdout, &mut io::sink()));
         }
-        let (started, mut timeout) = (Instant::now(), limit.time);
-        let mut status = process.wait_until(started + timeout);
-        let mut judge = Judge::new(scenario, schemas);
-        transcript.locked(|transcript| judge.catch_up(transcript))?;
-        if status.is_none() && judge.has_probed() {
-            timeout += limit.for_a_probe;
-            status = process.wait_until(started + timeout);
-        }
 
-        let deadline = Instant::now() + CLOSING;
-        loop {
-            transcript.locked(|transcript| judge.catch_up(transcript))?;
-            if status.is_none() || judge.saw_the_close() || Instant::now() >= deadline {
-                break;
+        // The server writes to the transcript as soon as it starts.
+        let has_launched = || fs::metadata(&path).is_ok_and(|file| file.len() > 0);
+        let has_exited = || process.wait_until(Instant::now()).is_some();
+        let (mut status, mut timeout) = (None, timeouts.startup);
+        if poll(Instant::now() + timeout, || (has_launched() || has_exited()).then_some(())).is_some() {
+            let launched = Instant::now();
+            timeout = timeouts.job;
+            status = process.wait_until(launched + timeout);
+            catch_up(&mut judge)?;
+            if status.is_none() && judge.seen.has_probed {
+                timeout += timeouts.probe;
+                status = process.wait_until(launched + timeout);
+                catch_up(&mut judge)?;
             }
+        }
+        let deadline = Instant::now() + SHUTDOWN_GRACE;
+        while status.is_some() && !judge.has_closed_each_server() && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(5));
+            catch_up(&mut judge)?;
         }
         let stderr = process.stderr_tail();
         drop(process);
@@ -79,29 +86,38 @@ impl ClientRun {
         Ok(Self { judge, status, timeout, stderr })
     }
 
-    pub fn hung(&self) -> bool {
-        self.status.is_none()
+    pub fn timed_out_at_startup(&self) -> bool {
+        self.status.is_none() && !self.judge.has_launched()
     }
 
-    fn exited_well(&self) -> bool {
+    fn has_exited_with_success(&self) -> bool {
         self.status.is_some_and(|status| status.success())
     }
 
     pub fn did_the_job(&self) -> bool {
-        self.shortfall().is_none()
+        self.missing_step().is_none()
     }
 
     /// What the client should have done next.
-    fn shortfall(&self) -> Option<&'static str> {
-        if let Some(exit) = self.judge.way_out() {
-            return self.hung().then_some(exit);
+    fn missing_step(&self) -> Option<&'static str> {
+        if self.timed_out_at_startup() {
+            return Some("a launch of the server in time; --startup-timeout allows more");
+        } else if !self.judge.has_launched() {
+            return Some("a launch of the server whose command line was appended to the client's");
         }
-        self.judge.next_step().or((!self.exited_well()).then_some("exit status 0, once the job is done"))
+        match self.judge.assessment().job {
+            JobDemand::OnlyExit(exit) => self.status.is_none().then_some(exit),
+            JobDemand::FirstDo(step) => Some(step),
+            JobDemand::Usual => {
+                let exit = (!self.has_exited_with_success()).then_some("exit status 0, once the job is done");
+                self.judge.seen.job.next_step().or(exit)
+            }
+        }
     }
 
-    /// The faults that only the one who launched the client can see.
+    /// The faults that `serve` cannot see, since it did not launch the client.
     pub fn findings(&self) -> Vec<Finding> {
-        let Some(expected) = self.shortfall() else { return self.judge.unclosed().into_iter().collect() };
+        let Some(expected) = self.missing_step() else { return self.judge.unclosed_server().into_iter().collect() };
         let mut received = match self.status {
             Some(status) => match status.code() {
                 Some(code) => format!("the client exited with status {code}"),
@@ -113,9 +129,9 @@ impl ClientRun {
             received += &format!(", and its stderr ends:\n{}", self.stderr.trim());
         }
         let finding = Finding::new(Clause::rule(THE_JOB), expected);
-        // The last exchange is what a client broke on. One that ended well has only left something out.
-        vec![match self.judge.last_lines() {
-            (Some(sent), Some(line)) if !self.exited_well() => {
+        // A client that failed or hung likely did so over the last exchange. One that succeeded only left a step out.
+        vec![match (&self.judge.seen.last_sent, &self.judge.seen.last_received) {
+            (Some(sent), Some(line)) if !self.has_exited_with_success() => {
                 finding.sent(sent).received(format!("{line}\nthen {received}"))
             }
             _ => finding.received(received),

@@ -23,10 +23,10 @@ const STDERR_TAIL: usize = 1000;
 const STDERR_GRACE: Duration = Duration::from_millis(200);
 const POLL: Duration = Duration::from_millis(1);
 
-type Tree = Mutex<Box<dyn ChildWrapper>>;
+type ProcessTree = Mutex<Box<dyn ChildWrapper>>;
 
-/// The trees that an interrupt must end.
-static LIVE: Mutex<Vec<Weak<Tree>>> = Mutex::new(Vec::new());
+/// The process trees that an interrupt must kill.
+static RUNNING: Mutex<Vec<Weak<ProcessTree>>> = Mutex::new(Vec::new());
 
 /// A command from its words, as they follow `--`.
 pub fn command(words: &[OsString]) -> Result<Command> {
@@ -42,7 +42,7 @@ pub struct Process {
     pub stdout: Option<ChildStdout>,
     stderr_tail: Arc<Mutex<VecDeque<u8>>>,
     stderr_reader: Option<JoinHandle<()>>,
-    tree: Arc<Tree>,
+    tree: Arc<ProcessTree>,
 }
 
 impl Process {
@@ -52,7 +52,7 @@ impl Process {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
 
         // Held across the launch, so that an interrupt cannot miss this tree.
-        let mut live = lock(&LIVE);
+        let mut live = lock(&RUNNING);
         let mut child = platform::spawn_tree(command).with_context(|| format!("cannot start {program:?}"))?;
         let (stdin, stdout, stderr) = (child.stdin().take(), child.stdout().take(), child.stderr().take());
         let tree = Arc::new(Mutex::new(child));
@@ -68,7 +68,7 @@ impl Process {
 
     /// The exit status, or `None` if the program still runs at `deadline`.
     pub fn wait_until(&self, deadline: Instant) -> Option<ExitStatus> {
-        // Asked of the program itself: the group's own wait loses the status while other members live.
+        // Waits on the program itself. A wait on its group would lose the status while other members still run.
         let status = poll(deadline, || lock(&self.tree).inner_mut().try_wait().ok().flatten())?;
         let reader = self.stderr_reader.as_ref();
         poll(Instant::now() + STDERR_GRACE, || reader.is_none_or(JoinHandle::is_finished).then_some(()));
@@ -102,7 +102,7 @@ impl Supervisor {
     pub fn install() -> Result<Self> {
         platform::adopt_orphans();
         platform::on_interrupt(|| {
-            let live = lock(&LIVE);
+            let live = lock(&RUNNING);
             for tree in live.iter().filter_map(Weak::upgrade) {
                 let _ = lock(&tree).kill();
             }
@@ -118,6 +118,12 @@ impl Drop for Supervisor {
     fn drop(&mut self) {
         platform::end_orphans();
     }
+}
+
+/// Never returns if an interrupt is being handled. A program that the interrupt killed must not get a verdict for it.
+pub fn halt_if_interrupted() {
+    // The handler holds this lock from before its first kill until the harness exits.
+    drop(lock(&RUNNING));
 }
 
 fn keep_tail(mut stderr: ChildStderr, tail: &Mutex<VecDeque<u8>>) {
@@ -141,7 +147,7 @@ pub fn poll<T>(deadline: Instant, mut ready: impl FnMut() -> Option<T>) -> Optio
     }
 }
 
-/// Processes must still be ended after another thread has panicked.
+/// Ignores poisoning: processes must still be killed after another thread has panicked.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -32,7 +32,7 @@ pub fn signal(tree: &dyn ChildWrapper, signal: Signal) {
         Signal::Interrupt => rustix::process::Signal::INT,
         Signal::Terminate => rustix::process::Signal::TERM,
     };
-    // A tree that has already ended is judged by its exit status.
+    // This fails only if the processes have already ended, which their exit status will show.
     let _ = tree.signal(signal.as_raw());
 }
 
@@ -64,7 +64,7 @@ mod orphans {
     }
 
     pub fn end_orphans() {
-        // Ending one generation hands us the next.
+        // Killing a child makes its own children ours, so repeat until none is left.
         while children().into_iter().filter(|&child| end(child)).count() > 0 {}
     }
 

@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     Ok(status.into())
 }
 
-/// The transcript, until a write fails. The conversation then goes on unrecorded.
+/// Holds the transcript. If a write fails, it is dropped, and the conversation goes on unrecorded.
 #[derive(Clone)]
 struct Log(Arc<Mutex<Option<Writer>>>);
 

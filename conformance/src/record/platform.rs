@@ -3,12 +3,12 @@
 use std::io;
 use std::process::{Child, Command, ExitStatus};
 
-/// Starts the server so that a signal to the recorder reaches it. `on_signal` hears of each one first.
+/// Starts the server so that a signal to the recorder reaches it. `on_signal` is called before each is passed on.
 #[cfg(unix)]
 pub fn spawn_tied(mut command: Command, on_signal: impl Fn(i32) + Send + 'static) -> io::Result<Child> {
     use rustix::process::{Pid, Signal, kill_process};
 
-    // SIGKILL cannot be caught and passed on, but Linux will do that for us.
+    // SIGKILL cannot be caught and passed on, so ask Linux to kill the server when the recorder dies.
     #[cfg(target_os = "linux")]
     // SAFETY: the closure makes one system call, and neither allocates nor locks.
     unsafe {

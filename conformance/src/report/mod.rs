@@ -2,21 +2,20 @@
 
 mod expected;
 mod junit;
+mod reporter;
 mod text;
 
 use std::ffi::OsString;
-use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use text::printable;
-
-use self::expected::ExpectedFailures;
+pub use self::reporter::{Gate, Reporter};
+pub use self::text::printable;
 use crate::official::OfficialSchemas;
 use crate::verdict::{Clause, Outcome, Verdict};
 
@@ -41,7 +40,7 @@ pub struct ReportOptions {
     /// Let the checks that FILE names fail, and fail if one of them passes
     #[arg(long, value_name = "FILE")]
     pub expected_failures: Option<PathBuf>,
-    /// Write the failed checks to FILE, for --expected-failures, and exit with status 0
+    /// Write the failed checks to FILE, for --expected-failures, and exit with status 0. Checks that were not run stay listed
     #[arg(long, value_name = "FILE")]
     pub write_expected_failures: Option<PathBuf>,
     /// Print only failures, warnings and the summary
@@ -164,86 +163,6 @@ impl Report {
             (false, false) => COULD_NOT_RUN.into(),
         }
     }
-}
-
-/// Prints each verdict as it comes, and the whole report at the end.
-pub struct Reporter<'a> {
-    options: &'a ReportOptions,
-    report: Report,
-    expected: ExpectedFailures,
-    junit: Option<File>,
-    readable: Box<dyn Write>,
-}
-
-impl<'a> Reporter<'a> {
-    /// Opens the files at once, so that a bad path is known before the run.
-    /// `exists` says whether there is a check of a given full name, chosen for this run or not.
-    pub fn new(options: &'a ReportOptions, command: &[OsString], exists: impl Fn(&str) -> bool) -> Result<Self> {
-        let expected = match (&options.write_expected_failures, &options.expected_failures) {
-            (None, Some(path)) => ExpectedFailures::read(path, exists)?,
-            _ => ExpectedFailures::default(),
-        };
-        if let Some(path) = &options.write_expected_failures {
-            // The old list, or the lack of one, stays until there is a new one.
-            let is_new = !path.exists();
-            File::options().append(true).create(true).open(path).with_context(|| cannot_write(path))?;
-            if is_new {
-                fs::remove_file(path)?;
-            }
-        }
-        let create = |path: &Path| File::create(path).with_context(|| cannot_write(path));
-        Ok(Self {
-            options,
-            report: Report::new(command, options.strict),
-            expected,
-            junit: options.junit.as_deref().map(create).transpose()?,
-            readable: if options.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) },
-        })
-    }
-
-    pub fn add(&mut self, mut verdict: Verdict) -> Result<()> {
-        if self.options.write_expected_failures.is_some() {
-            verdict.expected = !verdict.findings.is_empty();
-        } else if verdict.outcome != Outcome::Skipped {
-            self.expected.apply(&mut verdict);
-        }
-        self.add_fatal(verdict)
-    }
-
-    /// Adds a verdict that no list excuses, such as the one that keeps all other checks from running.
-    pub fn add_fatal(&mut self, verdict: Verdict) -> Result<()> {
-        let verdict = self.report.add(verdict);
-        if self.options.quiet && matches!(verdict.outcome, Outcome::Passed | Outcome::Skipped) {
-            return Ok(());
-        }
-        self.readable.write_all(verdict.to_string().as_bytes()).context("cannot print the report")
-    }
-
-    /// How many verdicts have failed the run so far.
-    pub fn failures(&self) -> usize {
-        self.report.totals.failed
-    }
-
-    pub fn finish(mut self) -> Result<ExitCode> {
-        self.expected.unknown().into_iter().try_for_each(|verdict| self.add_fatal(verdict))?;
-        writeln!(self.readable, "\n{}", self.report.summary())?;
-        if self.options.json {
-            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&self.report)?)?;
-        }
-        if let Some(file) = self.junit {
-            junit::write(&self.report, file).context("cannot write the JUnit report")?;
-        }
-        if let Some(path) = &self.options.write_expected_failures {
-            ensure!(self.report.passed, "{} is not written, since the checks could not be run", path.display());
-            fs::write(path, expected::file_text(&self.report.verdicts)).with_context(|| cannot_write(path))?;
-            writeln!(self.readable, "Wrote {}", printable(&path.to_string_lossy()))?;
-        }
-        Ok(self.report.exit_code())
-    }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }
 
 /// Turns a command's result into its exit status, printing why it could not run.

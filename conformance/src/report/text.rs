@@ -14,6 +14,10 @@ static UNPRINTABLE: LazyLock<Regex> =
 
 /// Escapes whatever a terminal or an XML parser would not show as text.
 pub fn printable(text: &str) -> String {
+    // Most text is plain ASCII, and the regex is slow to compile.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     UNPRINTABLE.replace_all(text, |found: &Captures| found[0].escape_default().to_string()).into()
 }
 
@@ -38,16 +42,41 @@ impl Display for Finding {
 
 impl Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, point) = (printable(&self.full_name()), printable(&self.point));
-        let reason = self.reason.as_deref().map(|reason| format!(": {}", printable(reason))).unwrap_or_default();
-        match self.outcome {
-            Outcome::Passed => writeln!(f, "pass  {name}{reason}"),
-            Outcome::Skipped => writeln!(f, "skip  {name}{reason}"),
-            Outcome::Warned => writeln!(f, "WARN  {name}: {point}"),
-            Outcome::Failed if self.expected => writeln!(f, "XFAIL {name}: {point}"),
-            Outcome::Failed => writeln!(f, "FAIL  {name}: {point}"),
-        }?;
+        let detail = if self.findings.is_empty() { self.reason.as_ref() } else { Some(&self.point) };
+        let detail = detail.map(|detail| format!(": {}", printable(detail))).unwrap_or_default();
+        writeln!(f, "{}{detail}", self.heading())?;
         self.findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))
+    }
+}
+
+impl Verdict {
+    /// The readable form, which is one line if `earlier` already shows the same fault in another era.
+    pub fn to_text_after(&self, earlier: &[Self]) -> String {
+        match earlier.iter().find_map(|earlier| earlier.era_with_same_fault(self)) {
+            Some(era) => format!("{}: the same as @{era}\n", self.heading()),
+            None => self.to_string(),
+        }
+    }
+
+    /// The era of this verdict, if `other` is on the same case and expected the same things.
+    fn era_with_same_fault(&self, other: &Self) -> Option<&str> {
+        let ((case, era), (other_case, _)) = (self.name.rsplit_once('@')?, other.name.rsplit_once('@')?);
+        let faults = |verdict: &Self| -> Vec<_> {
+            verdict.findings.iter().map(|finding| (finding.clause.level, finding.expected.clone())).collect()
+        };
+        let is_same_case = (&self.suite, case) == (&other.suite, other_case);
+        (is_same_case && !self.findings.is_empty() && faults(self) == faults(other)).then_some(era)
+    }
+
+    fn heading(&self) -> String {
+        let label = match self.outcome {
+            Outcome::Passed => "pass",
+            Outcome::Skipped => "skip",
+            Outcome::Warned => "WARN",
+            Outcome::Failed if self.expected => "XFAIL",
+            Outcome::Failed => "FAIL",
+        };
+        format!("{label:<5} {}", printable(&self.full_name()))
     }
 }
 

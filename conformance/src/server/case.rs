@@ -17,7 +17,7 @@ pub const FORMAT: u32 = 1;
 ///
 /// In a step's strings, `${name}` stands for a value that an earlier step saved, and `${name:upper}` for it in
 /// capitals. Three are always there: `${revision}`, `${probe}` (a method with no effect: `ping` or `server/discover`)
-/// and `${params}` (the least params that the era takes).
+/// and `${params}` (the smallest params that the era accepts).
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CaseFile {
@@ -137,7 +137,11 @@ pub struct Setup {
     pub env: Option<BTreeMap<String, String>>,
     /// Without these the case is skipped, as it is without a tool that it calls.
     pub needs: Option<Vec<Need>>,
-    /// True lets neighbouring cases that start the server alike use one process. One that fails there is run again alone.
+    /// True makes the harness declare elicitation, sampling and roots, and answer them in `try_tool` and `check` steps.
+    /// Those steps then also ask for progress and logs.
+    pub answers_input: Option<bool>,
+    /// True lets the case use one process with the other such cases of its suite that start the server in the same way.
+    /// If it fails there, it is run again in a new process.
     pub share: Option<bool>,
 }
 
@@ -151,6 +155,7 @@ impl Setup {
             args: self.args.or(defaults.args),
             env: self.env.or(defaults.env),
             needs: self.needs.or(defaults.needs),
+            answers_input: self.answers_input.or(defaults.answers_input),
             share: self.share.or(defaults.share),
         }
     }
@@ -171,8 +176,10 @@ pub enum Need {
     OneEra,
     /// The server's newest revision of the case's era is older than this one.
     OlderThan(Revision),
-    /// The server declares this capability.
+    /// The server declares this capability, such as `logging` or `resources.subscribe`.
     Capability(String),
+    /// The server declares at least one of these capabilities.
+    AnyCapability(Vec<String>),
     /// The server does not declare this capability.
     NoCapability(String),
     /// The server offers these tools.

@@ -1,28 +1,28 @@
-//! Loads case files, and lays their cases out as runs.
+//! Loads case files, and makes a run of each case in each of its eras.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Error, Result, ensure};
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 use schemars::schema_for;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::case::{Case, CaseFile, Citation, FORMAT, Setup, Suite};
-use super::step::{Step, TryTool};
+use super::case::{Case, CaseFile, FORMAT, Setup, Suite};
+use super::step::Step;
 use super::target::{Era, Target};
 use super::{lint, table};
 use crate::official::validate;
 use crate::report::Listed;
+use crate::verdict::{Finding, Verdict};
 
-/// How the full name of each check of a `--call` begins.
-pub const CALLS: &str = "protocol/call/";
-const BOTH_ERAS: [Target; 2] = [Target::Era(Era::Legacy), Target::Era(Era::Modern)];
+pub const BOTH_ERAS: [Target; 2] = [Target::Era(Era::Legacy), Target::Era(Era::Modern)];
 
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
+static CASE_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
 /// One case in one era or revision.
 pub struct Run {
@@ -35,6 +35,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.suite.name(), self.name)
+    }
+
     pub fn listed(&self) -> Listed {
         Listed {
             suite: self.suite.name().to_owned(),
@@ -44,67 +48,55 @@ impl Run {
         }
     }
 
-    pub fn may_share_with(&self, next: &Self) -> bool {
-        let (ours, theirs) = (&self.case.setup, &next.case.setup);
-        let same_launch =
-            ours.arguments() == theirs.arguments() && ours.env == theirs.env && ours.handshake == theirs.handshake;
-        same_launch && self.target == next.target && [ours.share, theirs.share] == [Some(true); 2]
+    pub fn judged(&self, findings: Vec<Finding>) -> Verdict {
+        Verdict::judged(self.suite.name(), &self.name, &self.case.point, findings)
+    }
+
+    pub fn skipped(&self, reason: &str) -> Verdict {
+        Verdict::skipped(self.suite.name(), &self.name, &self.case.point, reason)
+    }
+
+    pub fn closes_a_stream(&self) -> bool {
+        self.case.steps.iter().any(|step| matches!(step, Step::Close(_)))
+    }
+
+    /// Whether both may use one process, if they run in the same revision.
+    pub fn may_share_with(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.case.setup, &other.case.setup);
+        let opening = |setup: &Setup| (setup.handshake != Some(false), setup.answers_input == Some(true));
+        [ours.share, theirs.share] == [Some(true); 2]
+            && self.suite == other.suite
+            && opening(ours) == opening(theirs)
+            && (ours.arguments(), &ours.env) == (theirs.arguments(), &theirs.env)
     }
 }
 
 /// The runs of the cases that are built in, suite by suite.
-pub fn built_in() -> Result<Vec<Run>> {
-    let mut runs = Vec::new();
-    for file in BUILT_IN.dirs().flat_map(Dir::files) {
-        let text = str::from_utf8(file.contents())?;
-        runs.extend(runs_of(file.path(), text, |_, _| Ok(())).with_context(|| unusable(file.path()))?);
-    }
+pub static BUILT_IN: LazyLock<Vec<Run>> = LazyLock::new(|| {
+    let read = |file: &File| runs_of(file.path(), str::from_utf8(file.contents())?, |_, _| Ok(()));
+    let files = CASE_FILES.dirs().flat_map(Dir::files);
+    let mut runs: Vec<_> = files.flat_map(|file| read(file).expect("a test loads each built-in case")).collect();
     runs.sort_by_key(|run| run.suite);
-    Ok(runs)
-}
+    runs
+});
 
 /// The runs of a user's files, which are first searched for mistakes.
 pub fn load(paths: &[PathBuf]) -> Result<Vec<Run>> {
     // The published schema has limits that serde does not know.
-    let validator = jsonschema::validator_for(schema_for!(Case).as_value())?;
+    let validator = LazyLock::new(|| jsonschema::validator_for(schema_for!(Case).as_value()).expect("it is valid"));
     let check =
         |case: &Case, json: &Value| validate(&validator, json).map_err(Error::msg).and_then(|()| lint::check(case));
     let (mut runs, mut names) = (Vec::new(), HashSet::new());
     for path in paths {
         let read = || runs_of(path, fs::read_to_string(path)?.trim_start_matches('\u{feff}'), check);
         for run in read().with_context(|| unusable(path))? {
-            let name = run.listed().full_name();
+            let name = run.full_name();
             ensure!(names.insert(name.clone()), "{}: two cases have the name {name}", unusable(path));
             runs.push(run);
         }
     }
     runs.sort_by_key(|run| run.suite);
     Ok(runs)
-}
-
-/// A run in each era for each `--call`. The second call of a tool is named `TOOL/2`.
-pub fn calls(calls: &[TryTool]) -> Vec<Run> {
-    let mut runs = Vec::new();
-    for (index, call) in calls.iter().enumerate() {
-        let name = match calls[..index].iter().filter(|earlier| earlier.tool == call.tool).count() {
-            0 => call.tool.clone(),
-            earlier => format!("{}/{}", call.tool, earlier + 1),
-        };
-        let case = Case {
-            name,
-            point: format!("A call of {} gets a well-formed result that fits its outputSchema.", call.tool),
-            clause: Citation::Rule("docs/harness.md#calling-tools".into()),
-            setup: Setup::default(),
-            steps: vec![Step::TryTool(call.clone())],
-        };
-        runs.extend(BOTH_ERAS.map(|target| Run {
-            suite: Suite::Protocol,
-            name: format!("call/{}@{}", case.name, target.name()),
-            target,
-            case: case.clone(),
-        }));
-    }
-    runs
 }
 
 fn unusable(path: &Path) -> String {
@@ -127,7 +119,7 @@ fn runs_of(path: &Path, text: &str, check: impl Fn(&Case, &Value) -> Result<()>)
             runs.push(Run { suite: file.suite, name, target, case: case.clone() });
         }
     }
-    // Only neighbours can share a process.
+    // The report shows a file era by era.
     runs.sort_by_key(|run| run.target);
     Ok(runs)
 }
@@ -137,7 +129,7 @@ fn cases_of(entry: &RawValue, text: &str) -> Result<Vec<(Case, Value)>> {
     let mut json: Value = serde_json::from_str(entry.get())?;
     let name = format!("the case {}", json["name"].as_str().unwrap_or("without a name"));
     let Some(rows) = json.as_object_mut().and_then(|members| members.remove("rows")) else {
-        // Read from the file, the error has a line.
+        // Parsing the file's own text gives an error with a line number.
         let with_line = |error| serde_json::from_str::<Case>(&in_place(entry.get(), text)).err().unwrap_or(error);
         return Ok(vec![(Case::deserialize(&json).map_err(with_line).context(name)?, json)]);
     };
@@ -161,7 +153,7 @@ mod tests {
     #[test]
     fn the_built_in_cases_have_none_of_the_mistakes_that_a_user_is_told_of() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
-        let paths: Vec<_> = BUILT_IN.dirs().flat_map(Dir::files).map(|file| folder.join(file.path())).collect();
-        assert_eq!(load(&paths).unwrap().len(), built_in().unwrap().len());
+        let paths: Vec<_> = CASE_FILES.dirs().flat_map(Dir::files).map(|file| folder.join(file.path())).collect();
+        assert_eq!(load(&paths).unwrap().len(), BUILT_IN.len());
     }
 }

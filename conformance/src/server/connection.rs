@@ -15,7 +15,7 @@ use crate::process::{Process, poll};
 
 /// The longest line that the harness takes from a server.
 pub const LINE_LIMIT: usize = 4 << 20;
-/// Lines read ahead. Past these a flood waits in the pipe, and not in memory.
+/// How many lines are read ahead. The rest of a flood waits in the pipe, so it takes no memory.
 const READ_AHEAD: usize = 4;
 
 /// Why no line came.
@@ -31,6 +31,8 @@ pub struct Connection {
     unwritten: Arc<AtomicUsize>,
     output: Option<Receiver<Line>>,
     reader: JoinHandle<()>,
+    /// Reading stops at a line over the limit.
+    has_hit_line_limit: bool,
 }
 
 impl Connection {
@@ -60,10 +62,10 @@ impl Connection {
                 }
             }
         });
-        Ok(Self { process, input: Some(input), unwritten, output: Some(output), reader })
+        Ok(Self { process, input: Some(input), unwritten, output: Some(output), reader, has_hit_line_limit: false })
     }
 
-    /// Queues bytes. A server that does not take them is judged by its silence.
+    /// Queues bytes. If the server never reads them, the wait for its reply times out.
     pub fn send(&self, bytes: Vec<u8>) {
         if let Some(input) = &self.input {
             self.unwritten.fetch_add(bytes.len(), Ordering::Relaxed);
@@ -76,14 +78,21 @@ impl Connection {
         self.unwritten.load(Ordering::Relaxed)
     }
 
-    pub fn receive(&self, deadline: Instant) -> Result<Line, Silence> {
+    pub fn receive(&mut self, deadline: Instant) -> Result<Line, Silence> {
         let output = self.output.as_ref().ok_or(Silence::Closed)?;
         // Checked first, since in a flood there is always another line.
         let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
-        output.recv_timeout(left).map_err(|error| match error {
+        let line = output.recv_timeout(left).map_err(|error| match error {
             RecvTimeoutError::Timeout => Silence::TimedOut,
             RecvTimeoutError::Disconnected => Silence::Closed,
-        })
+        })?;
+        self.has_hit_line_limit |= line.ending == Ending::Limit;
+        Ok(line)
+    }
+
+    /// Whether the harness can still write to the server and read from it.
+    pub fn is_open(&self) -> bool {
+        self.input.is_some() && self.output.is_some() && !self.has_hit_line_limit
     }
 
     /// Closes stdin, after all that is queued.
@@ -91,7 +100,7 @@ impl Connection {
         self.input = None;
     }
 
-    /// Closes stdout. The pending read must end first, so `request` draws one last line.
+    /// Closes the harness's end of stdout. A blocked read holds it open, so `request` makes the server write one more line.
     pub fn close_output(&mut self, request: Vec<u8>, deadline: Instant) {
         self.output = None;
         self.send(request);

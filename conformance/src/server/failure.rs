@@ -5,9 +5,10 @@ use std::fmt::Display;
 use super::connection::Silence;
 use crate::verdict::Finding;
 
+#[derive(Clone)]
 pub struct Failure {
     pub finding: Finding,
-    /// Why a wait came to nothing, where that is the fault.
+    /// If the fault is that nothing came, why the wait ended.
     pub silence: Option<Silence>,
 }
 
@@ -16,7 +17,7 @@ impl Failure {
         Self { finding: self.finding.received(text), ..self }
     }
 
-    pub fn after(self, silence: Option<Silence>) -> Self {
+    pub fn with_silence(self, silence: Option<Silence>) -> Self {
         Self { silence, ..self }
     }
 }

@@ -1,11 +1,14 @@
 //! Finds out which eras and tools a server has, and so which cases apply to it.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
+use std::thread;
 
 use anyhow::Result;
 use jsonschema::Validator;
 use serde_json::Value;
 
+use super::capabilities::is_declared;
 use super::case::{Need, Setup, Suite};
 use super::catalog::Run;
 use super::failure::Failure;
@@ -13,61 +16,74 @@ use super::session::Session;
 use super::step::{Call, Step, TryTool};
 use super::target::{Era, Target};
 use super::under_test::ServerUnderTest;
-use super::unsolicited::NoiseFindings;
+use super::unsolicited::{FaultKind, Faults};
 use crate::process::HAS_SIGNALS;
 use crate::report::Listed;
 use crate::revision::Revision;
 use crate::verdict::{Clause, Finding, Verdict};
 
 /// What a server has in one era.
-struct Offer {
+struct EraSupport {
     revision: Revision,
     capabilities: Value,
 }
 
 /// What came of opening one era.
 enum Opening {
-    Spoken(Offer),
+    Spoken(EraSupport),
     /// An answer, or a silence, that the spec allows a server without this era.
     Declined(Failure),
     Broken(Failure),
 }
 
-/// The compiled `outputSchema` of each tool, where it has one that compiles.
-pub type Tools = HashMap<String, Option<Validator>>;
+/// The `outputSchema` of a tool. It is compiled on first use, since most runs need few of them.
+pub struct OutputSchema {
+    json: Option<Value>,
+    validator: OnceLock<Option<Validator>>,
+}
+
+impl OutputSchema {
+    /// `None` if the tool has no schema, or one that does not compile.
+    pub fn validator(&self) -> Option<&Validator> {
+        self.validator.get_or_init(|| jsonschema::validator_for(self.json.as_ref()?).ok()).as_ref()
+    }
+}
+
+pub type Tools = HashMap<String, OutputSchema>;
 
 pub struct Features {
     legacy: Opening,
     modern: Opening,
-    /// Reported once, and not by every case.
-    pub noise: NoiseFindings,
-    /// Those of both eras together, so that a tool which one era lacks fails there.
+    /// What the server wrongly wrote as it opened. The opening check reports it, so that no case has to.
+    pub faults: Faults,
+    /// The tools of both eras together, so that a tool which one era lacks fails there.
     pub tools: Tools,
 }
 
+/// What one launch has shown.
+struct Detection {
+    opening: Opening,
+    faults: Faults,
+    tools: Tools,
+}
+
 impl Features {
-    pub fn detect(server: &ServerUnderTest) -> Result<Self> {
-        let (mut tools, mut noise) = (Tools::new(), NoiseFindings::new());
-        let mut open = |revision| -> Result<(Opening, bool)> {
-            let mut session = Session::start(server, &Setup::default(), revision)?;
-            let opening = open(&mut session, &mut tools).unwrap_or_else(Opening::Broken);
-            let refused = matches!(opening, Opening::Declined(Failure { silence: None, .. }));
-            // The cases judge how a connection ends.
-            let _ = session.close();
-            for (kind, finding) in session.unsolicited.noise {
-                noise.entry(kind).or_insert(finding);
-            }
-            Ok((opening, refused))
-        };
-        // A server may refuse a revision instead of offering another.
-        let (mut legacy, mut refused) = open(Revision::LEGACY)?;
-        for older in Revision::ALL.into_iter().rev().filter(|older| *older < Revision::LEGACY) {
-            if refused && let (spoken @ Opening::Spoken(_), _) = open(older)? {
-                (legacy, refused) = (spoken, false);
-            }
-        }
-        let (modern, _) = open(Revision::MODERN)?;
-        Ok(Self { legacy, modern, noise, tools })
+    /// With more than one job, both eras are tried at once.
+    pub fn detect(server: &ServerUnderTest, setup: &Setup, jobs: usize) -> Result<Self> {
+        let detect_modern = || detect(server, setup, Revision::MODERN);
+        let (mut legacy, modern) = thread::scope(|scope| -> Result<_> {
+            let started = (jobs > 1).then(|| scope.spawn(detect_modern));
+            let legacy = detect_legacy(server, setup)?;
+            Ok((legacy, started.map_or_else(detect_modern, |thread| thread.join().expect("no thread panics"))?))
+        })?;
+        let mut faults = modern.faults;
+        faults.extend(legacy.faults);
+        legacy.tools.extend(modern.tools);
+        Ok(Self { legacy: legacy.opening, modern: modern.opening, faults, tools: legacy.tools })
+    }
+
+    pub fn modern_capabilities(&self) -> Option<&Value> {
+        self.era(true).ok().map(|era| &era.capabilities)
     }
 
     /// Whether `tools` has all that the server offers.
@@ -76,7 +92,7 @@ impl Features {
     }
 
     pub fn speaks_an_era(&self) -> bool {
-        self.offer(false).is_ok() || self.offer(true).is_ok()
+        self.era(false).is_ok() || self.era(true).is_ok()
     }
 
     /// The check that every run begins with.
@@ -86,10 +102,10 @@ impl Features {
         Listed { suite: Suite::Protocol.name().into(), name: "opening".into(), point: point.into(), clause }
     }
 
-    /// Fails a server that has noise on stdout, a broken era or no era, or that must be `complete` and is not.
+    /// Fails a server that writes what it may not, a broken era or no era, or that must be `complete` and is not.
     pub fn verdict(&self, complete: bool) -> Verdict {
         let whole_port = Clause::rule("docs/porting.md#testing-a-port");
-        let mut findings: Vec<_> = self.noise.values().cloned().collect();
+        let mut findings: Vec<_> = self.faults.values().cloned().collect();
         for (era, opening) in [("legacy", &self.legacy), ("modern", &self.modern)] {
             findings.extend(match opening {
                 Opening::Broken(failure) => Some(failure.finding.clone()),
@@ -115,12 +131,13 @@ impl Features {
     /// The revision for a run, or why it does not apply.
     pub fn revision_for(&self, run: &Run, server: &ServerUnderTest) -> Result<Revision, String> {
         let modern = match run.target {
-            Target::Era(Era::Either) => self.offer(true).is_ok(),
+            Target::Era(Era::Either) => self.era(true).is_ok(),
             target => target.newest().is_modern(),
         };
-        let offer = self.offer(modern)?;
+        let support = self.era(modern)?;
         let setup = &run.case.setup;
         let require = |holds: bool, reason: String| holds.then_some(()).ok_or(reason);
+        let declares = |name: &String| is_declared(&support.capabilities, name);
         let has_tool = |tool: &String| require(self.tools.contains_key(tool), format!("the server has no tool {tool}"));
         let flag_of = |word: &str| word.split('=').next().filter(|flag| flag.starts_with("--")).map(str::to_owned);
         let has_flag =
@@ -128,17 +145,16 @@ impl Features {
 
         for need in setup.needs.iter().flatten().chain(setup.env.as_ref().map(|_| &Need::Direct)) {
             match need {
-                Need::BothEras => self.offer(!modern).map(drop),
-                Need::OneEra => require(self.offer(!modern).is_err(), "the server speaks both eras".into()),
+                Need::BothEras => self.era(!modern).map(drop),
+                Need::OneEra => require(self.era(!modern).is_err(), "the server speaks both eras".into()),
                 Need::OlderThan(revision) => {
-                    require(offer.revision < *revision, format!("the server speaks {}", offer.revision))
+                    require(support.revision < *revision, format!("the server speaks {}", support.revision))
                 }
-                Need::Capability(name) => {
-                    require(!offer.capabilities[name].is_null(), format!("the server does not declare {name}"))
+                Need::Capability(name) => require(declares(name), format!("the server does not declare {name}")),
+                Need::AnyCapability(names) => {
+                    require(names.iter().any(declares), format!("the server declares none of {}", names.join(", ")))
                 }
-                Need::NoCapability(name) => {
-                    require(offer.capabilities[name].is_null(), format!("the server declares {name}"))
-                }
+                Need::NoCapability(name) => require(!declares(name), format!("the server declares {name}")),
                 Need::Tools(tools) => tools.iter().try_for_each(has_tool),
                 Need::AnyTool(tools) => {
                     require(tools.iter().any(|tool| has_tool(tool).is_ok()), "the server has none of its tools".into())
@@ -160,15 +176,15 @@ impl Features {
             require(!has_flag(&flag), format!("it sets {flag}, which the command already has"))?;
         }
         Ok(match run.target {
-            Target::Era(_) => offer.revision,
+            Target::Era(_) => support.revision,
             Target::Revision(revision) => revision,
         })
     }
 
-    fn offer(&self, modern: bool) -> Result<&Offer, String> {
+    fn era(&self, modern: bool) -> Result<&EraSupport, String> {
         let (era, opening) = if modern { ("modern", &self.modern) } else { ("legacy", &self.legacy) };
         match opening {
-            Opening::Spoken(offer) => Ok(offer),
+            Opening::Spoken(support) => Ok(support),
             Opening::Declined(_) => Err(format!("the server does not speak the {era} era")),
             Opening::Broken(_) => Err(format!("the {era} era did not open")),
         }
@@ -179,6 +195,31 @@ impl Features {
 fn port_tools() -> Vec<String> {
     let index: Value = serde_json::from_str(include_str!("../../../schema/index.json")).expect("the index is JSON");
     index["tools"].as_array().into_iter().flatten().filter_map(|tool| Some(tool["name"].as_str()?.to_owned())).collect()
+}
+
+/// A server may refuse a revision instead of offering another, so each older one is tried after a refusal.
+fn detect_legacy(server: &ServerUnderTest, setup: &Setup) -> Result<Detection> {
+    let newest = detect(server, setup, Revision::LEGACY)?;
+    if matches!(newest.opening, Opening::Declined(Failure { silence: None, .. })) {
+        for revision in Revision::ALL.into_iter().rev().filter(|older| *older < Revision::LEGACY) {
+            let older = detect(server, setup, revision)?;
+            if matches!(older.opening, Opening::Spoken(_)) {
+                return Ok(older);
+            }
+        }
+    }
+    Ok(newest)
+}
+
+fn detect(server: &ServerUnderTest, setup: &Setup, revision: Revision) -> Result<Detection> {
+    let (mut session, mut tools) = (Session::start(server, setup, revision)?, Tools::new());
+    let opening = open(&mut session, &mut tools).unwrap_or_else(Opening::Broken);
+    // How a connection ends is for the cases to judge.
+    let _ = session.close();
+    let mut faults = session.unsolicited.faults;
+    // The rules of an era do not bind a server that does not speak it.
+    faults.retain(|kind, _| *kind == FaultKind::Banner || !matches!(opening, Opening::Declined(_)));
+    Ok(Detection { opening, faults, tools })
 }
 
 fn open(session: &mut Session, tools: &mut Tools) -> Result<Opening, Failure> {
@@ -200,9 +241,9 @@ fn open(session: &mut Session, tools: &mut Tools) -> Result<Opening, Failure> {
     if !capabilities["tools"].is_null() {
         session.clause = Clause::must(session.revision, "server/tools#listing-tools");
         for tool in session.list_tools()? {
-            let output = tool.get("outputSchema").and_then(|schema| jsonschema::validator_for(schema).ok());
+            let output = OutputSchema { json: tool.get("outputSchema").cloned(), validator: OnceLock::new() };
             tools.extend(tool["name"].as_str().map(|name| (name.to_owned(), output)));
         }
     }
-    Ok(Opening::Spoken(Offer { revision: session.revision, capabilities }))
+    Ok(Opening::Spoken(EraSupport { revision: session.revision, capabilities }))
 }

@@ -1,6 +1,7 @@
-//! Runs each case in a process, and gives it its verdict.
+//! Runs a batch of cases in as few processes as it can, and blames each failure on the case that caused it.
 
 use std::mem;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
@@ -9,102 +10,134 @@ use super::connection::Silence;
 use super::failure::Failure;
 use super::features::Features;
 use super::runner::{Observed, StepRunner};
-use super::session::{LIMITS, Session};
+use super::session::Session;
 use super::target::Target;
 use super::under_test::ServerUnderTest;
-use crate::report::Reporter;
+use crate::report::Gate;
 use crate::revision::Revision;
-use crate::verdict::{Clause, Verdict};
+use crate::verdict::{Clause, Finding, Level, Verdict};
 
 /// After this many failures by timeout the rest is skipped, so that a server that hangs cannot hold up the run.
-const TIMEOUTS: usize = 3;
+const MAX_TIMEOUTS: usize = 3;
+/// When a process breaks during a case that passes alone, this many cases before it are tried as the cause.
+const SUSPECTS: usize = 2;
+const PAGE: &str = "docs/harness.md#checks-share-a-process";
 
 pub struct Judge<'a> {
-    pub server: &'a ServerUnderTest,
-    pub features: &'a Features,
+    server: &'a ServerUnderTest,
+    features: &'a Features,
+    gate: Gate,
+    timeouts: AtomicUsize,
 }
 
+/// One run of a case.
 struct Attempt {
     verdict: Verdict,
-    /// Whether the process is of no further use.
-    broke_off: bool,
-    timed_out: bool,
+    /// What ended the steps early.
+    failure: Option<Failure>,
+    /// Whether the process could have gone on to another case.
+    is_process_usable: bool,
 }
 
-impl Judge<'_> {
-    pub fn judge_all(&self, mut runs: &[Run], reporter: &mut Reporter) -> Result<()> {
-        let mut timeouts = 0;
-        while let Some(first) = runs.first() {
-            let attempts = match self.features.revision_for(first, self.server) {
-                Err(reason) => vec![skipped(first, &reason)],
-                Ok(_) if timeouts >= TIMEOUTS => {
-                    vec![skipped(first, &format!("the server has timed out {TIMEOUTS} times"))]
+/// What follows the steps of a case.
+#[derive(Clone, Copy, PartialEq)]
+enum AfterSteps {
+    Nothing,
+    /// One more request, which shows whether the case has left the server able to serve.
+    AskAgain,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(server: &'a ServerUnderTest, features: &'a Features, gate: Gate) -> Self {
+        Self { server, features, gate, timeouts: AtomicUsize::new(0) }
+    }
+
+    /// One verdict for each run. A case that fails after others is run again as the first in a new process.
+    pub fn judge_batch(&self, runs: &[&Run], revision: Revision) -> Result<Vec<Verdict>> {
+        let mut verdicts = Vec::new();
+        // The failed attempt that is being repeated, and how many cases had run before it in its process.
+        let mut repeated: Option<(Attempt, usize)> = None;
+        while let remaining @ [_, ..] = &runs[verdicts.len()..] {
+            if self.timeouts.load(Ordering::Relaxed) >= MAX_TIMEOUTS {
+                let reason = format!("the server has timed out {MAX_TIMEOUTS} times");
+                verdicts.extend(remaining.iter().map(|run| run.skipped(&reason)));
+                break;
+            }
+            let mut attempts = self.in_one_process(remaining, revision, AfterSteps::Nothing)?;
+            if let Some((earlier, predecessors)) = repeated.take().filter(|_| attempts[0].failure.is_none()) {
+                let suspects = if earlier.is_process_usable { 0 } else { predecessors.min(SUSPECTS) };
+                if !self.blame_a_suspect(runs, &mut verdicts, suspects, revision)? {
+                    attempts[0].verdict = fails_only_after_others(remaining[0], earlier, &attempts[0].verdict);
                 }
-                Ok(revision) => {
-                    let shares =
-                        |run: &&Run| first.may_share_with(run) && self.features.revision_for(run, self.server).is_ok();
-                    let sharers = runs[1..].iter().take_while(shares).count();
-                    self.judge_together(&runs[..=sharers], revision)?
-                }
-            };
-            runs = &runs[attempts.len()..];
-            for Attempt { verdict, timed_out, .. } in attempts {
-                let failures = reporter.failures();
-                reporter.add(verdict)?;
+            }
+            let predecessors = attempts.len() - 1;
+            repeated = attempts.pop_if(|last| predecessors > 0 && last.needs_repeating()).map(|it| (it, predecessors));
+            for Attempt { verdict, failure, .. } in attempts {
                 // An expected failure does not count, or a run that gave up could pass.
-                timeouts += usize::from(timed_out && reporter.failures() > failures);
+                if failure.is_some_and(|it| it.silence == Some(Silence::TimedOut)) && self.gate.fails_the_run(&verdict)
+                {
+                    self.timeouts.fetch_add(1, Ordering::Relaxed);
+                }
+                verdicts.push(verdict);
             }
         }
-        Ok(())
+        Ok(verdicts)
     }
 
-    /// Judges runs in one process, up to the first that breaks off. That one may be the victim of an earlier one.
-    fn judge_together(&self, runs: &[Run], revision: Revision) -> Result<Vec<Attempt>> {
-        let mut attempts = self.in_one_process(runs, revision, Ending::Close)?;
-        let last = attempts.len() - 1;
-        if last == 0 || !attempts[last].broke_off {
-            return Ok(attempts);
-        }
-        let alone = |index: usize, ending| self.in_one_process(&runs[index..=index], revision, ending);
-        attempts.splice(last.., alone(last, Ending::Close)?);
-        if attempts[last].broke_off {
-            return Ok(attempts);
-        }
-        for earlier in (0..last).rev() {
-            attempts.splice(earlier..=earlier, alone(earlier, Ending::AskAgain)?);
-            if attempts[earlier].broke_off {
-                return Ok(attempts);
+    /// Runs the last `count` judged cases alone. If one of them breaks its process, replaces its verdict and says so.
+    fn blame_a_suspect(
+        &self,
+        runs: &[&Run],
+        verdicts: &mut [Verdict],
+        count: usize,
+        revision: Revision,
+    ) -> Result<bool> {
+        for index in (0..verdicts.len()).rev().take(count) {
+            let alone = self.in_one_process(&runs[index..=index], revision, AfterSteps::AskAgain)?.remove(0);
+            if !alone.is_process_usable {
+                verdicts[index] = alone.verdict;
+                return Ok(true);
             }
         }
-        attempts[last].verdict.reason = Some("it passed alone, but not after other cases in one process".into());
-        Ok(attempts)
+        Ok(false)
     }
 
-    /// Gives at least one attempt, and stops at the first that breaks off.
-    fn in_one_process(&self, runs: &[Run], revision: Revision, ending: Ending) -> Result<Vec<Attempt>> {
-        let first = &runs[0];
-        let mut session = Session::start(self.server, &first.case.setup, revision)?;
-        let mut unopened = match open(&mut session, first, revision) {
-            Ok(false) => return Ok(vec![skipped(first, &format!("the server does not speak {revision}"))]),
-            opened => opened.err(),
-        };
+    /// Makes at least one attempt. It stops when the process breaks, or when a later case needs repeating.
+    fn in_one_process(&self, runs: &[&Run], revision: Revision, after: AfterSteps) -> Result<Vec<Attempt>> {
+        let mut session = Session::start(self.server, &runs[0].case.setup, revision)?;
+        if revision.is_modern() {
+            // A case need not ask for them, so they come from the opening check.
+            session.unsolicited.server_capabilities = self.features.modern_capabilities().cloned();
+        }
+        match open(&mut session, runs[0], revision) {
+            Ok(true) => {}
+            Ok(false) => return Ok(skip_revision(runs, revision)),
+            Err(failure) => {
+                // A wrapper such as `docker run` ends its server only at the end of input.
+                let _ = session.close();
+                let observed = Observed { failure: Some(failure), ..Observed::default() };
+                return Ok(vec![self.attempt(runs[0], observed, false, &mut session)]);
+            }
+        }
 
         let mut attempts = Vec::new();
         for run in runs {
             session.clause = run.case.clause.clause(revision);
-            let mut observed = match unopened.take() {
-                None => StepRunner::new(&mut session, &self.features.tools).run(&run.case.steps),
-                failure => Observed { failure, ..Observed::default() },
-            };
-            if observed.failure.is_none() && ending == Ending::AskAgain {
+            let mut observed = StepRunner::new(&mut session, &self.features.tools).run(&run.case.steps);
+            let mut is_usable = observed.failure.is_none() || session.is_idle;
+            if observed.failure.is_none() && after == AfterSteps::AskAgain {
                 observed.failure = ask_again(&mut session).err();
+                is_usable = observed.failure.is_none();
             }
-            let is_last = observed.failure.is_some() || attempts.len() + 1 == runs.len();
-            if is_last {
-                // Even after a failure: a wrapper such as `docker run` ends its server only at the end of input.
-                observed.failure = observed.failure.or(session.close().err());
+            let will_repeat = !attempts.is_empty() && observed.failure.as_ref().is_some_and(is_severe);
+            // Even a case that passed may have closed a stream, or met a line over the limit.
+            let can_go_on = is_usable && session.connection.is_open();
+            let is_last = !can_go_on || will_repeat || attempts.len() + 1 == runs.len();
+            if is_last && let Err(leftover) = session.close() {
+                observed.failure.get_or_insert(leftover);
+                is_usable = false;
             }
-            attempts.push(self.attempt(run, observed, &mut session));
+            attempts.push(self.attempt(run, observed, is_usable, &mut session));
             if is_last {
                 break;
             }
@@ -112,40 +145,53 @@ impl Judge<'_> {
         Ok(attempts)
     }
 
-    fn attempt(&self, run: &Run, observed: Observed, session: &mut Session) -> Attempt {
+    fn attempt(&self, run: &Run, observed: Observed, is_process_usable: bool, session: &mut Session) -> Attempt {
         let Observed { warnings: mut findings, untested, failure } = observed;
-        let broke_off = failure.is_some();
-        let timed_out = failure.as_ref().is_some_and(|failure| failure.silence == Some(Silence::TimedOut));
-        let noise = mem::take(&mut session.unsolicited.noise).into_iter();
-        findings.extend(noise.filter(|(kind, _)| !self.features.noise.contains_key(kind)).map(|(_, finding)| finding));
-        findings.extend(failure.map(|failure| session.blame_slow_start(failure).finding));
+        let failure = failure.map(|failure| session.blame_slow_start(failure));
+        let faults = mem::take(&mut session.unsolicited.faults).into_iter();
+        findings.extend(faults.filter(|(kind, _)| !self.features.faults.contains_key(kind)).map(|(_, it)| it));
+        findings.extend(failure.as_ref().map(|failure| failure.finding.clone()));
         let reason = untested.filter(|_| findings.is_empty());
-        let verdict = Verdict { reason, ..Verdict::judged(run.suite.name(), &run.name, &run.case.point, findings) };
-        Attempt { verdict, broke_off, timed_out }
+        Attempt { verdict: Verdict { reason, ..run.judged(findings) }, failure, is_process_usable }
     }
 }
 
-/// What follows the steps of a case.
-#[derive(Clone, Copy, PartialEq)]
-enum Ending {
-    Close,
-    /// One more request, which shows whether the case has left the server able to serve.
-    AskAgain,
+impl Attempt {
+    /// A warning from a process that still works needs no second try: it would be a warning either way.
+    fn needs_repeating(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| is_severe(failure) || !self.is_process_usable)
+    }
 }
 
-fn skipped(run: &Run, reason: &str) -> Attempt {
-    let verdict = Verdict::skipped(run.suite.name(), &run.name, &run.case.point, reason);
-    Attempt { verdict, broke_off: false, timed_out: false }
+fn is_severe(failure: &Failure) -> bool {
+    failure.finding.clause.level != Level::Should
 }
 
-/// Does the handshake, if the run needs one. False if the server does not speak the one revision that the run is for.
+/// The verdict on a case that failed in a used process, and then ran to its end in a new one.
+fn fails_only_after_others(run: &Run, earlier: Attempt, alone: &Verdict) -> Verdict {
+    let warning = earlier.failure.map(|Failure { finding, .. }| Finding {
+        clause: Clause::advice(PAGE),
+        expected: format!("{} (it passed alone, but not after other checks in the same process)", finding.expected),
+        ..finding
+    });
+    run.judged(alone.findings.iter().cloned().chain(warning).collect())
+}
+
+/// Skips the leading runs that are only for `revision`, which the server has declined.
+fn skip_revision(runs: &[&Run], revision: Revision) -> Vec<Attempt> {
+    let reason = format!("the server does not speak {revision}");
+    let skipped = |run: &&Run| Attempt { verdict: run.skipped(&reason), failure: None, is_process_usable: true };
+    runs.iter().take_while(|run| run.target == Target::Revision(revision)).map(skipped).collect()
+}
+
+/// Does the handshake, if the run needs one. False if the run is for one revision, and the server does not speak it.
 fn open(session: &mut Session, run: &Run, revision: Revision) -> Result<bool, Failure> {
     let setup = &run.case.setup;
     if revision.is_modern() || setup.handshake == Some(false) {
         return Ok(true);
     }
     if !setup.arguments().is_empty() {
-        // The server opened without the case's arguments, so the spec is not what it breaks.
+        // The server opened without the case's arguments, so a failure now is about them.
         session.clause = run.case.clause.clause(revision);
     }
     let reply = session.handshake()?;
@@ -157,7 +203,7 @@ fn open(session: &mut Session, run: &Run, revision: Revision) -> Result<bool, Fa
 }
 
 fn ask_again(session: &mut Session) -> Result<(), Failure> {
-    session.clause = Clause::rule(LIMITS);
+    session.clause = Clause::rule(PAGE);
     session.request(session.revision.harmless_method(), None, None).map(drop).map_err(|mut failure| {
         failure.finding.expected.insert_str(0, "the server to go on serving after this case, with ");
         failure

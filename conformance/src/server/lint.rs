@@ -20,6 +20,7 @@ fn check_step(step: &Step) -> Result<()> {
             call.result.iter().collect()
         }
         Step::Request(request) => vec![&request.reply],
+        Step::Handshake(reply) => vec![reply],
         Step::Tools(list) => list.names.iter().chain(&list.each).collect(),
         Step::Burst(burst) => vec![&burst.reply],
         Step::Expect(replies) => replies.iter().map(|expected| &expected.reply).collect(),

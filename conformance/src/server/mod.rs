@@ -1,16 +1,20 @@
 //! `timekeeper-conformance server`: runs cases against any MCP stdio server.
 
+mod calls;
+mod capabilities;
 pub mod case;
 mod catalog;
 mod connection;
 mod declared;
 mod failure;
 mod features;
+mod input;
 mod judge;
 mod lint;
 mod pattern;
 pub mod replay;
 mod runner;
+mod schedule;
 mod session;
 mod shapes;
 mod step;
@@ -21,8 +25,8 @@ mod tool_result;
 mod tool_schema;
 pub mod under_test;
 mod unsolicited;
+mod wording;
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -30,14 +34,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use self::case::Suite;
-use self::catalog::Run;
+use self::case::{Setup, Suite};
+use self::catalog::{BUILT_IN, Run};
 use self::features::Features;
-use self::judge::Judge;
 use self::step::TryTool;
 use self::under_test::{ServerUnderTest, Timeouts};
 use crate::process::Supervisor;
-use crate::report::{Listed, ReportOptions, Reporter};
+use crate::report::{Report, ReportOptions, Reporter};
 use crate::verdict::Outcome;
 
 #[derive(Debug, clap::Args)]
@@ -51,11 +54,14 @@ pub struct Options {
     /// Run the cases in this file instead of the built-in ones; may be repeated
     #[arg(long, value_name = "FILE")]
     cases: Vec<PathBuf>,
-    /// Also call this tool with these arguments in each era, and check its result; may be repeated
+    /// Also call this tool with these arguments in each era, answer what it asks, and check its result; may be repeated
     #[arg(long, value_name = "NAME=JSON")]
     call: Vec<TryTool>,
     #[command(flatten)]
     timeouts: Timeouts,
+    /// Run up to this many processes of the server at once. Leave it at 1 if the server holds a lock or a port
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: u8,
     /// COMMAND is no wrapper: also judge signals, the environment, stderr and closed or unread output
     #[arg(long)]
     direct: bool,
@@ -73,61 +79,118 @@ pub struct Options {
 }
 
 impl Options {
-    fn chooses(&self, check: &Listed) -> bool {
-        let name = check.full_name();
-        let is_in_suite = self.suite.is_empty() || self.suite.iter().any(|chosen| chosen.name() == check.suite);
-        (is_in_suite || name.starts_with(catalog::CALLS)) && self.only.as_ref().is_none_or(|only| only.is_match(&name))
+    fn chooses(&self, suite: Suite, full_name: &str) -> bool {
+        let is_in_suite = self.suite.is_empty() || self.suite.contains(&suite) || full_name.starts_with(calls::PREFIX);
+        is_in_suite && self.only.as_ref().is_none_or(|only| only.is_match(full_name))
     }
+}
+
+/// The checks that the flags choose.
+struct Selection<'a> {
+    options: &'a Options,
+    /// Those of `--cases` and `--call`.
+    added: Vec<Run>,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let (built_in, own) = (catalog::built_in()?, catalog::load(&options.cases)?);
-    let names: HashSet<_> =
-        built_in.iter().chain(&own).map(Run::listed).chain([Features::listed()]).map(|it| it.full_name()).collect();
-    let mut runs = if options.cases.is_empty() { built_in } else { own };
-    runs.extend(catalog::calls(&options.call));
-    runs.sort_by_key(|run| run.suite);
-    runs.retain(|run| options.chooses(&run.listed()));
-    let opening = Some(Features::listed()).filter(|opening| options.cases.is_empty() && options.chooses(opening));
-    ensure!(opening.is_some() || !runs.is_empty(), "no case is chosen; --list shows their names");
+    let selection = Selection::new(options)?;
     if options.report.list {
-        return options.report.print_list(&opening.into_iter().chain(runs.iter().map(Run::listed)).collect::<Vec<_>>());
+        let opening = selection.has_opening().then(Features::listed);
+        let checks: Vec<_> = opening.into_iter().chain(selection.runs().into_iter().map(Run::listed)).collect();
+        return options.report.print_list(&checks);
     }
-
-    let mut server = ServerUnderTest {
-        command: options.command.clone(),
-        timeouts: options.timeouts,
-        schemas: None,
-        direct: options.direct,
-        slow: options.slow,
-    };
-    let schemas = options.report.official_schemas()?;
-    // A list may name a call that only another run makes.
-    let exists = |name: &str| names.contains(name) || name.starts_with(catalog::CALLS);
-    let mut reporter = Reporter::new(&options.report, &options.command, exists)?;
+    let reporter = selection.reporter()?;
     let _supervisor = Supervisor::install()?;
-    // Taken without the schemas, so that one invalid reply fails its cases and hides no era.
-    let features = Features::detect(&server)?;
-    server.schemas = schemas;
-    check_called_tools(&options.call, &features)?;
-    let verdict = features.verdict(options.complete);
-    if !features.speaks_an_era() {
-        reporter.add_fatal(verdict)?;
-        return reporter.finish();
-    }
-    if opening.is_some() || verdict.outcome != Outcome::Passed {
-        reporter.add(verdict)?;
-    }
-    Judge { server: &server, features: &features }.judge_all(&runs, &mut reporter)?;
-    reporter.finish()
+    Ok(selection.judge(reporter)?.exit_code())
 }
 
-/// A `--call` of a tool that the server lacks is likely misspelt, and must not pass by being skipped.
-fn check_called_tools(calls: &[TryTool], features: &Features) -> Result<()> {
-    for TryTool { tool, .. } in calls.iter().filter(|_| features.knows_all_tools()) {
+/// Like `run`, but prints nothing and leaves signals alone. Tests call it hundreds of times in one process.
+pub fn report(options: &Options) -> Result<Report> {
+    let selection = Selection::new(options)?;
+    selection.judge(selection.reporter()?.silenced())
+}
+
+impl<'a> Selection<'a> {
+    fn new(options: &'a Options) -> Result<Self> {
+        let mut added = catalog::load(&options.cases)?;
+        added.extend(calls::runs(&options.call));
+        let selection = Self { options, added };
+        ensure!(selection.has_opening() || !selection.runs().is_empty(), "no case is chosen; --list shows their names");
+        Ok(selection)
+    }
+
+    fn has_opening(&self) -> bool {
+        self.options.cases.is_empty() && self.options.chooses(Suite::Protocol, &Features::listed().full_name())
+    }
+
+    fn runs(&self) -> Vec<&Run> {
+        let built_in = if self.options.cases.is_empty() { BUILT_IN.as_slice() } else { &[] };
+        let mut runs: Vec<_> = built_in.iter().chain(&self.added).collect();
+        runs.retain(|run| self.options.chooses(run.suite, &run.full_name()));
+        runs.sort_by_key(|run| run.suite);
+        runs
+    }
+
+    fn reporter(&self) -> Result<Reporter<'a>> {
+        let exists = |name: &str| {
+            // The expected failures may name a call that only another run makes.
+            calls::tool_in(name).is_some()
+                || name == Features::listed().full_name()
+                || self.added.iter().chain(BUILT_IN.iter()).any(|run| run.full_name() == name)
+        };
+        Reporter::new(&self.options.report, &self.options.command, exists)
+    }
+
+    fn judge(&self, mut reporter: Reporter) -> Result<Report> {
+        let (options, runs) = (self.options, self.runs());
+        let schemas = options.report.official_schemas()?;
+        // The eras are detected without the schemas, so that one invalid reply fails its cases and hides no era.
+        let mut server = ServerUnderTest {
+            command: options.command.clone(),
+            timeouts: options.timeouts,
+            schemas: None,
+            direct: options.direct,
+            slow: options.slow,
+        };
+        reporter.show_progress(0, runs.len());
+        let mut features = Features::detect(&server, &Setup::default(), options.jobs.into())?;
+        if features.knows_all_tools() {
+            check_tool_names(options, &server, &mut features, &mut reporter)?;
+        }
+        server.schemas = schemas;
+
+        let opening = features.verdict(options.complete);
+        if !features.speaks_an_era() {
+            reporter.add_fatal(opening)?;
+            return reporter.finish();
+        }
+        if self.has_opening() || opening.outcome != Outcome::Passed {
+            reporter.add(opening)?;
+        }
+        schedule::judge_all(&runs, &server, &features, options.jobs.into(), &mut reporter)?;
+        reporter.finish()
+    }
+}
+
+/// A tool that `--call` or the expected failures name, and that the server lacks, is likely misspelt.
+/// It must not pass by being skipped.
+fn check_tool_names(
+    options: &Options,
+    server: &ServerUnderTest,
+    features: &mut Features,
+    reporter: &mut Reporter,
+) -> Result<()> {
+    let called = options.call.iter().map(|call| call.tool.as_str());
+    if called.chain(reporter.listed_names().filter_map(calls::tool_in)).any(|tool| !features.tools.contains_key(tool)) {
+        // A server may list a tool only for a client that can answer what the tool asks.
+        let setup = Setup { answers_input: Some(true), ..Setup::default() };
+        features.tools.extend(Features::detect(server, &setup, options.jobs.into())?.tools);
+    }
+    for TryTool { tool, .. } in &options.call {
         let mut names: Vec<_> = features.tools.keys().collect();
         names.sort();
         ensure!(names.contains(&tool), "--call {tool}: the server has no such tool; it lists {names:?}");
     }
+    reporter.mark_unknown(|name| calls::tool_in(name).is_some_and(|tool| !features.tools.contains_key(tool)));
     Ok(())
 }

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::official::validate;
+use super::wording;
 
 /// In seconds. Allows for a busy machine, and for a container whose clock has drifted.
-const CLOCK_SLACK: u64 = 120;
+const NOW_TOLERANCE: u64 = 120;
 
 /// A JSON value that matches itself, with four additions. An object with `"...": true` allows further members.
 /// `{"$is": SCHEMA}` matches what that JSON Schema accepts, so `{"$is": false}` is a member that must be absent.
@@ -28,17 +28,23 @@ pub fn check(pattern: &Value, value: Option<&Value>, path: &str) -> Result<(), S
         Some(value) => Err(format!("{place} to be {wanted}, not {value}")),
         None => Err(format!("{place} to be {wanted}, not absent")),
     };
+    if let (None, "/result" | "/error") = (value, path)
+        && pattern["$is"] != false
+    {
+        return Err(if path == "/result" { "a result, not an error" } else { "an error, not a result" }.into());
+    }
     if let Some(schema) = pattern.get("$is") {
         return match value {
             None if schema == false => Ok(()),
             Some(_) if schema == false => mismatch("absent"),
-            None => mismatch("present"),
+            None => Err(format!("{place} to be present")),
+            Some(_) if schema == true => Ok(()),
             Some(value) => {
                 let validator =
                     jsonschema::validator_for(schema).map_err(|error| format!("a valid $is in the case: {error}"))?;
-                validate(&validator, value).map_err(|fault| match schema["description"].as_str() {
+                validator.validate(value).map_err(|error| match schema["description"].as_str() {
                     Some(description) => description.to_owned(),
-                    None => format!("{place} to fit {schema}, but {fault}"),
+                    None => wording::expectation(schema, &error, path),
                 })
             }
         };
@@ -49,9 +55,9 @@ pub fn check(pattern: &Value, value: Option<&Value>, path: &str) -> Result<(), S
     }
     if pattern.get("$now").is_some() {
         let now = Timestamp::now();
-        let told = value.and_then(Value::as_str).and_then(|text| text.parse::<Timestamp>().ok());
-        let is_near = told.is_some_and(|told| told.as_second().abs_diff(now.as_second()) <= CLOCK_SLACK);
-        return if is_near { Ok(()) } else { mismatch(&format!("within {CLOCK_SLACK} seconds of {now:.0}")) };
+        let time = value.and_then(Value::as_str).and_then(|text| text.parse::<Timestamp>().ok());
+        let is_near = time.is_some_and(|time| time.as_second().abs_diff(now.as_second()) <= NOW_TOLERANCE);
+        return if is_near { Ok(()) } else { mismatch(&format!("within {NOW_TOLERANCE} seconds of {now:.0}")) };
     }
     match (pattern, value) {
         (Value::Object(wanted), Some(Value::Object(members))) => check_members(wanted, members, path),
@@ -62,13 +68,9 @@ pub fn check(pattern: &Value, value: Option<&Value>, path: &str) -> Result<(), S
         (Value::Array(wanted), _) => mismatch(&format!("an array of {}", wanted.len())),
         (Value::Number(wanted), Some(Value::Number(number))) if wanted.as_f64() == number.as_f64() => Ok(()),
         _ if Some(pattern) == value => Ok(()),
-        _ => mismatch(&shown(pattern)),
+        (Value::Object(_), _) => mismatch("an object"),
+        _ => mismatch(&pattern.to_string()),
     }
-}
-
-/// A pattern as a finding shows it.
-pub fn shown(pattern: &Value) -> String {
-    pattern.to_string().replace(r#""...":true,"#, "").replace(r#"{"$is":true}"#, "anything")
 }
 
 fn check_members(wanted: &Map<String, Value>, members: &Map<String, Value>, path: &str) -> Result<(), String> {
@@ -145,7 +147,7 @@ mod tests {
             (json!([]), json!([]), json!([1]), "an array of 0"),
             (json!({"a": {"$is": false}}), json!({}), json!({"a": null}), "/a to be absent"),
             (json!({"a": {"$is": true}}), json!({"a": null}), json!({}), "/a to be present"),
-            (json!({"$is": {"minimum": 2}}), json!(2), json!(1), "to fit"),
+            (json!({"$is": {"minimum": 2}}), json!(2), json!(1), "the value to be at least 2, not 1"),
             (json!({"$json_schema": true}), draft_4, json!({"exclusiveMinimum": true}), "valid JSON Schema"),
             (json!({"$json_schema": true}), json!({"$schema": "urn:new"}), json!({"type": "str"}), "/type"),
         ] {

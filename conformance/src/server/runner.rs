@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 
 use super::connection::Silence;
 use super::failure::Failure;
-use super::features::Tools;
-use super::pattern::{self, Pattern, Saved, shown};
+use super::features::{OutputSchema, Tools};
+use super::pattern::{self, Pattern, Saved};
 use super::session::Session;
 use super::step::{Burst, Call, Exit, Expected, Piece, Request, Save, Step, Stream, ToolList};
 use super::timers::Timers;
-use super::{declared, tool_result};
+use super::{calls, declared, tool_result};
 use crate::jsonrpc::Id;
 use crate::process::poll;
 use crate::verdict::{Clause, Finding, Level};
@@ -24,7 +24,7 @@ const ERRORS: &str = "docs/tools.md#errors";
 #[derive(Default)]
 pub struct Observed {
     pub warnings: Vec<Finding>,
-    /// What the server gave no chance to check.
+    /// Why the case could not try all that it is for.
     pub untested: Option<String>,
     /// What ended the case early.
     pub failure: Option<Failure>,
@@ -56,21 +56,22 @@ impl<'s, 'a> StepRunner<'s, 'a> {
         match step {
             Step::Call(call) => return self.call(call),
             Step::Request(request) => return self.request(request),
+            Step::Handshake(pattern) => return self.check_handshake(pattern),
             Step::Tools(list) => return self.list_tools(list),
             Step::Burst(burst) => return self.burst(burst),
             Step::Expect(replies) => return self.expect(replies),
             Step::Exit(exit) => return self.exit(exit),
             Step::ListenMs(milliseconds) => {
-                return self.session.listen(Instant::now() + Duration::from_millis((*milliseconds).into()));
+                return self.session.expect_no_reply(Instant::now() + Duration::from_millis((*milliseconds).into()));
             }
-            Step::TryTool(call) => declared::try_tool(self.session, call, &mut self.observed.untested)?,
+            Step::TryTool(call) => calls::try_tool(self.session, call, &mut self.observed.untested)?,
             Step::Check(check) => declared::check(self.session, *check, &mut self.observed.untested)?,
             Step::Send(pieces) => self.send(pieces),
             Step::WaitMs(milliseconds) => thread::sleep(Duration::from_millis((*milliseconds).into())),
             Step::Signal(signal) => self.session.connection.process.signal(*signal),
             Step::Close(Stream::Stdin) => self.session.connection.close_input(),
             Step::Close(Stream::Stdout) => {
-                let (_, request) = self.session.compose("tools/list", self.session.params(None, None).as_ref());
+                let (_, request) = self.session.request_line(&self.session.request_members("tools/list", None, None));
                 self.session.connection.close_output(request, self.session.deadline());
             }
         }
@@ -87,8 +88,8 @@ impl<'s, 'a> StepRunner<'s, 'a> {
         let during = sent..Instant::now();
 
         let session = &*self.session;
-        let broke = |page| move |expected| session.fault_under(Clause::rule(page), expected);
-        let text = tool_result::text(&reply, session.revision).map_err(broke("docs/tools.md#results"))?;
+        let under_rule = |page| move |expected| session.fault_under(Clause::rule(page), expected);
+        let text = tool_result::text(&reply, session.revision).map_err(under_rule("docs/tools.md#results"))?;
         match (reply["result"]["isError"] == true, &call.error) {
             (true, None) => Err(session.fault("a result that is no error")),
             (false, Some(_)) => Err(session.fault("a result with \"isError\": true")),
@@ -96,16 +97,16 @@ impl<'s, 'a> StepRunner<'s, 'a> {
                 tool_result::failure(text, &call.tool, start).map_err(|expected| session.fault(expected))?;
                 let advice =
                     Clause::advice(if session.clause.level == Level::Rule { &session.clause.page } else { ERRORS });
-                let unhelpful = tool_result::helpful(text, &call.mentions, &call.omits).err();
+                let unhelpful = tool_result::check_mentions(text, &call.mentions, &call.omits).err();
                 self.observed.warnings.extend(unhelpful.map(|expected| session.fault_under(advice, expected).finding));
                 Ok(())
             }
             (false, None) => {
-                let schema = self.tools.get(&call.tool).and_then(Option::as_ref);
+                let schema = self.tools.get(&call.tool).and_then(OutputSchema::validator);
                 let result = tool_result::success(&reply, text, session.revision, schema)
-                    .map_err(broke("docs/tools.md#results"))?;
+                    .map_err(under_rule("docs/tools.md#results"))?;
                 call.result.iter().try_for_each(|pattern| self.check(pattern, &result))?;
-                self.timers.observe(&call.tool, &result, during).map_err(broke("docs/tools.md#rounding"))?;
+                self.timers.observe(&call.tool, &result, during).map_err(under_rule("docs/tools.md#rounding"))?;
                 self.save(&call.save, &result)
             }
         }
@@ -116,6 +117,15 @@ impl<'s, 'a> StepRunner<'s, 'a> {
         let reply = self.session.request(&self.saved.fill_text(&request.method), params, request.era)?;
         self.check(&request.reply, &reply)?;
         self.save(&request.save, &reply)
+    }
+
+    fn check_handshake(&self, pattern: &Pattern) -> Result<(), Failure> {
+        let Some((request, reply)) = &self.session.handshake else {
+            return Err(self.session.fault("a legacy case that leaves the handshake to the harness"));
+        };
+        let with_exchange =
+            |failure: Failure| Failure { finding: failure.finding.sent(request), ..failure }.received(reply);
+        self.check(pattern, reply).map_err(with_exchange)
     }
 
     fn list_tools(&mut self, list: &ToolList) -> Result<(), Failure> {
@@ -137,10 +147,11 @@ impl<'s, 'a> StepRunner<'s, 'a> {
 
     fn burst(&mut self, burst: &Burst) -> Result<(), Failure> {
         let method = self.saved.fill_text(&burst.method);
-        let params = self.session.params(burst.params.as_ref().map(|params| self.saved.fill(params)), None);
+        let params = burst.params.as_ref().map(|params| self.saved.fill(params));
+        let members = self.session.request_members(&method, params, None);
         let (mut awaited, mut bytes) = (HashSet::new(), Vec::new());
         for _ in 0..burst.times {
-            let (id, line) = self.session.compose(&method, params.as_ref());
+            let (id, line) = self.session.request_line(&members);
             awaited.insert(id);
             bytes.resize(bytes.len() + usize::from(burst.padding), b' ');
             bytes.extend(line);
@@ -163,7 +174,7 @@ impl<'s, 'a> StepRunner<'s, 'a> {
             let expected = format!("replies to the other {} of {} requests", awaited.len(), burst.times);
             let message = self.session.reply(self.session.deadline(), &expected)?.message;
             if !message.id.as_ref().is_some_and(|id| awaited.remove(id)) {
-                return Err(self.session.stray(&message, expected));
+                return Err(self.session.unexpected_reply(&message, expected));
             }
             self.session.validate(self.session.revision, &message, Some(&method))?;
             self.check(&burst.reply, &message.value)?;
@@ -193,14 +204,23 @@ impl<'s, 'a> StepRunner<'s, 'a> {
         while let Some(first) = awaited.first() {
             let expected = match &first.id {
                 Some(id) => format!("a reply with the id {id}"),
-                None => format!("a reply that names no request, like {}", shown(&first.reply.0)),
+                None => match first.reply.0["error"]["code"].as_i64() {
+                    Some(code) => format!("the error {code}, with a null id or none"),
+                    None => "an error with a null id or none".to_owned(),
+                },
             };
-            let reply =
-                self.session.reply(self.session.deadline(), &expected).map_err(|failure| match failure.silence {
-                    // A server that answered a later line has skipped this one. It does not hang.
-                    Some(_) if overtaken => failure.received("(nothing, though a later line was answered)").after(None),
-                    _ => failure,
-                })?;
+            // An unreadable line takes no work to refuse, so its error cannot be far behind the reply to a later line.
+            let deadline = match first.id {
+                None if overtaken => Instant::now() + self.session.server.timeouts.reply() / 5,
+                _ => self.session.deadline(),
+            };
+            let reply = self.session.reply(deadline, &expected).map_err(|failure| match failure.silence {
+                // A server that answered a later line has skipped this one. It does not hang.
+                Some(_) if overtaken => {
+                    failure.received("(nothing, though a later line was answered)").with_silence(None)
+                }
+                _ => failure,
+            })?;
             let Some(index) = awaited.iter().position(|awaited| id_of(awaited) == reply.message.id) else {
                 return Err(self.session.fault(expected));
             };
@@ -221,9 +241,9 @@ impl<'s, 'a> StepRunner<'s, 'a> {
 
     fn exit(&self, exit: &Exit) -> Result<(), Failure> {
         let session = &*self.session;
-        let fault = |expected: &str| session.silent(expected, None);
+        let fault = |expected: &str| session.process_fault(expected, None);
         let Some(status) = session.connection.process.wait_until(session.deadline()) else {
-            return Err(session.silent("the server to exit", Some(Silence::TimedOut)));
+            return Err(session.process_fault("the server to exit", Some(Silence::TimedOut)));
         };
         let direct = session.server.direct;
         match exit.success {
@@ -234,7 +254,7 @@ impl<'s, 'a> StepRunner<'s, 'a> {
         let stderr = Value::from(session.connection.process.stderr_tail());
         let mut patterns = exit.stderr.iter().filter(|_| direct);
         let checked = patterns.try_for_each(|pattern| pattern::check(&self.saved.fill(&pattern.0), Some(&stderr), ""));
-        checked.map_err(|expected| fault(&format!("of stderr, {expected}")))
+        checked.map_err(|expected| fault(&expected.replace("the value", "stderr")))
     }
 
     fn check(&self, pattern: &Pattern, value: &Value) -> Result<(), Failure> {

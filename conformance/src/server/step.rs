@@ -21,6 +21,8 @@ pub enum Step {
     TryTool(TryTool),
     Check(Check),
     Request(Request),
+    /// Checks the whole reply to the `initialize` with which the harness opened this legacy connection.
+    Handshake(Pattern),
     Tools(ToolList),
     Burst(Burst),
     /// Writes these pieces, and no newline of its own.
@@ -35,12 +37,12 @@ pub enum Step {
     Exit(Exit),
 }
 
-/// Calls a tool, and holds the reply to the rules for all of timekeeper-mcp's tools.
+/// Calls a tool, and checks the reply against the rules for all of timekeeper-mcp's tools.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Call {
     pub tool: String,
-    #[serde(default, deserialize_with = "even_null")]
+    #[serde(default, deserialize_with = "keep_null")]
     #[schemars(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Value>,
     /// The structured result.
@@ -57,13 +59,16 @@ pub struct Call {
     pub save: Save,
 }
 
-/// Calls a tool of any server, as `--call` does, and holds the reply only to the spec and the tool's `outputSchema`.
+/// Calls a tool of any server, as `--call` does, and checks the reply only against the spec and the tool's `outputSchema`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TryTool {
     pub tool: String,
     /// Sent as they are, with no `${name}` filled in.
     pub arguments: Map<String, Value>,
+    /// Also accepts a tool error, and in the legacy era any error.
+    #[serde(default)]
+    pub may_refuse: bool,
 }
 
 impl FromStr for TryTool {
@@ -77,7 +82,7 @@ impl FromStr for TryTool {
             .ok_or(r#"write a tool's name, = and its arguments, as in add={"a":1} or ping={}"#)?;
         let arguments =
             serde_json::from_str(json).map_err(|error| format!("after = must come a JSON object: {error}"))?;
-        Ok(Self { tool: tool.trim().to_owned(), arguments })
+        Ok(Self { tool: tool.trim().to_owned(), arguments, may_refuse: false })
     }
 }
 
@@ -93,8 +98,14 @@ pub enum Check {
     SchemaRefs,
     /// Each schema of a tool is valid in the dialect that it names, or else in any.
     SchemasInAnyDialect,
-    /// Each `x-mcp-header` in a tool's `inputSchema` keeps the spec's rules.
+    /// Each `x-mcp-header` in a tool's `inputSchema` follows the spec's rules.
     HeaderMarks,
+    /// Asks to complete an argument of a prompt or a variable of a resource template.
+    Complete,
+    /// Subscribes to the first listed resource and unsubscribes, as the legacy era does.
+    Subscribe,
+    /// Sends `subscriptions/listen` for all that the server declares, awaits the acknowledgement, and cancels.
+    Listen,
 }
 
 /// Sends a request under a new id, and awaits its reply.
@@ -120,7 +131,7 @@ pub struct ToolList {
     pub names: Option<Pattern>,
     /// Each declaration.
     pub each: Option<Pattern>,
-    /// Holds only this tool to `each`.
+    /// Checks only this tool against `each`.
     pub only: Option<String>,
     /// Saves from the array of names.
     #[serde(default)]
@@ -194,6 +205,6 @@ pub struct Exit {
 }
 
 /// Tells `null` from an absent member.
-fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+fn keep_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)
 }

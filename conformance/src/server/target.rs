@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::revision::Revision;
 
-/// An era, in the newest revision that the server has of it, or one revision.
+/// Either an era, which stands for the server's newest revision in that era, or one revision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Target {

@@ -1,4 +1,4 @@
-//! Holds every timer status to the harness's own clock, and to its other fields.
+//! Checks every timer status against the harness's own clock, and its fields against each other.
 //!
 //! The server read its clock somewhere between a request and its reply. That bounds the true
 //! elapsed time on both sides, however slow the machine is, so no case needs a tolerance.
@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-/// Allows, in seconds, for a server with a coarse clock.
-const TICK: f64 = 0.02;
+/// How many seconds a server with a coarse clock may be off by.
+const CLOCK_TOLERANCE: f64 = 0.02;
 
 /// From sending a request to reading its reply.
 type Span = Range<Instant>;
@@ -35,8 +35,8 @@ impl Timers {
             }
             if let Some(started) = self.started.get(id) {
                 let read = self.stopped.get(id).unwrap_or(&during);
-                let least = read.start.saturating_duration_since(started.end).as_secs_f64() - TICK;
-                let most = (read.end - started.start).as_secs_f64() + TICK;
+                let least = read.start.saturating_duration_since(started.end).as_secs_f64() - CLOCK_TOLERANCE;
+                let most = (read.end - started.start).as_secs_f64() + CLOCK_TOLERANCE;
                 check_status(status, least.max(0.0), most)?;
             }
         }

@@ -47,8 +47,8 @@ pub fn failure(text: &str, tool: &str, start: &str) -> Result<(), String> {
 }
 
 /// Checks the values that a failure's text holds, whatever its wording.
-pub fn helpful(text: &str, mentions: &[String], omits: &[String]) -> Result<(), String> {
-    // The prefix has the tool's name, which often holds an argument's.
+pub fn check_mentions(text: &str, mentions: &[String], omits: &[String]) -> Result<(), String> {
+    // Skip the prefix: the tool's name in it often contains an argument's name.
     let message = text.split_once(": ").map_or(text, |(_, message)| message);
     if let Some(missing) = mentions.iter().find(|value| !message.contains(*value)) {
         return Err(format!("a text that mentions {missing:?}"));

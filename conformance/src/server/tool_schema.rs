@@ -1,4 +1,4 @@
-//! What the schema of any tool must keep to. Each error is what was expected.
+//! Checks the schemas that any server's tools declare. Each error is what was expected.
 
 use std::collections::HashSet;
 
@@ -62,7 +62,7 @@ pub fn header_marks(root: &Value) -> Result<(), String> {
     Ok(())
 }
 
-/// Allows for null, which stands for a header that is left out, and trusts a `$ref`.
+/// The type may also be null, which leaves the header out. A `$ref` is accepted without being followed.
 fn is_primitive(schema: &Value) -> bool {
     fn items(value: &Value) -> &[Value] {
         value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)

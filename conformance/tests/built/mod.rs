@@ -10,7 +10,16 @@ use serde_json::Value;
 static BUILT: LazyLock<Vec<Value>> = LazyLock::new(|| {
     let output = Command::new(env!("CARGO"))
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
-        .args(["build", "--bin", "timekeeper-mcp", "--example", "spoil", "--message-format=json"])
+        .args([
+            "build",
+            "--bin",
+            "timekeeper-mcp",
+            "--example",
+            "spoil",
+            "--example",
+            "talker",
+            "--message-format=json",
+        ])
         .args((!cfg!(debug_assertions)).then_some("--release"))
         .output()
         .unwrap();

@@ -5,7 +5,10 @@ use std::fs;
 use timekeeper_conformance::report::Report;
 use timekeeper_conformance::verdict::Outcome;
 
+use crate::test_client::BATCHING;
 use crate::{client, harness, judge};
+
+const SCENARIOS: usize = 21;
 
 fn named(report: &Report, outcome: Outcome) -> Vec<&str> {
     report.verdicts.iter().filter(|verdict| verdict.outcome == outcome).map(|verdict| &*verdict.name).collect()
@@ -21,13 +24,17 @@ fn passes(era: &str, habit: &str, flags: &[&str], skipped: &[&str]) -> usize {
 
 #[test]
 fn a_client_of_both_eras_passes_everything() {
-    assert_eq!(passes("both", "", &[], &[]), 18);
-    assert_eq!(passes("both", "launches-twice", &["--era", "both"], &[]), 18);
+    assert_eq!(passes("both", "", &[], &[]), SCENARIOS);
+}
+
+#[test]
+fn a_client_may_probe_in_a_process_of_its_own() {
+    assert_eq!(passes("both", "launches-twice", &["--era", "both"], &[]), SCENARIOS);
 }
 
 #[test]
 fn a_client_may_start_a_process_for_each_call() {
-    assert_eq!(passes("both", "launches-for-each-call", &[], &[]), 18);
+    assert_eq!(passes("both", "launches-for-each-call", &[], &[]), SCENARIOS);
 }
 
 #[test]
@@ -56,16 +63,86 @@ fn a_known_failure_is_written_down_and_then_passes_the_gate_until_it_is_mended()
     }
 }
 
+const NOT_FOR_LEGACY: [&str; 5] =
+    ["modern", "silent-discover", "refused-discover", "unsupported-version", "input-required"];
+const NOT_FOR_MODERN: [&str; 7] = [
+    "legacy",
+    "older-revision",
+    "silent-discover",
+    "refused-discover",
+    "server-ping",
+    "unknown-request",
+    "list-changed",
+];
+
 #[test]
-fn a_client_of_one_era_skips_the_other_whether_or_not_it_says_so() {
-    for (era, skipped) in [
-        ("legacy", "modern silent-discover refused-discover input-required"),
-        ("modern", "legacy older-revision silent-discover refused-discover server-ping unknown-request list-changed"),
-    ] {
-        let skipped: Vec<_> = skipped.split(' ').collect();
-        passes(era, "", &[], &skipped);
-        passes(era, "", &["--era", era], &skipped);
+fn a_client_of_one_era_skips_the_other() {
+    passes("legacy", "", &[], &NOT_FOR_LEGACY);
+    passes("modern", "", &[], &NOT_FOR_MODERN);
+}
+
+#[test]
+fn a_client_that_claims_one_era_skips_the_other() {
+    passes("legacy", "", &["--era", "legacy"], &NOT_FOR_LEGACY);
+    passes("modern", "", &["--era", "modern"], &NOT_FOR_MODERN);
+}
+
+#[test]
+fn a_client_may_batch_every_message() {
+    // 2025-03-26 has no elicitation.
+    passes("legacy", BATCHING, &[], &[&NOT_FOR_LEGACY[..], &["elicitation"]].concat());
+}
+
+#[test]
+fn a_legacy_client_that_hangs_when_refused_is_skipped_unless_it_claims_the_era() {
+    let outcome = |flags: &[&str]| {
+        let flags = [&["--scenario", "modern", "--timeout", "3"], flags].concat();
+        judge("legacy", "hangs-when-refused", &flags).0.verdicts[0].outcome
+    };
+    assert_eq!((outcome(&[]), outcome(&["--era", "both"])), (Outcome::Skipped, Outcome::Failed));
+}
+
+#[test]
+fn the_time_counts_from_the_first_launch_of_the_server() {
+    assert_eq!(judge("legacy", "starts-slowly", &["--scenario", "legacy", "--timeout", "3"]).1, 0);
+    let (report, status) = judge("legacy", "starts-slowly", &["--startup-timeout", "1"]);
+    assert_eq!((status, report.totals.failed, report.totals.skipped), (1, 1, SCENARIOS - 1));
+    assert!(report.verdicts[0].findings[0].expected.contains("--startup-timeout"), "{report:#?}");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_scenario_gets_no_verdict() {
+    use std::process::{Command, Stdio};
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    // The verdict raced with the exit, so one try could miss it.
+    for _ in 0..5 {
+        let pids = tempfile::NamedTempFile::new().unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_timekeeper-conformance"));
+        command.args(["client", "--timeout", "600", "--"]).args(crate::test_client::command());
+        command.env("ERA", "legacy").env("FAULT", "hangs").env("PID_FILE", pids.path());
+        let mut harness = command.stdout(Stdio::piped()).spawn().unwrap();
+        while fs::read(pids.path()).unwrap().is_empty() && harness.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        kill_process(Pid::from_child(&harness), Signal::INT).unwrap();
+        let output = harness.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stdout)), (Some(2), ""));
     }
+}
+
+#[test]
+fn a_client_need_not_take_forms_or_progress() {
+    for era in ["legacy", "modern"] {
+        let flags = ["--scenario", &format!("{era},progress,elicitation")];
+        passes(era, "declares-nothing", &flags, &["elicitation"]);
+        passes(era, "declares-only-urls", &flags, &["elicitation"]);
+        passes(era, "gives-no-token", &flags, &["progress"]);
+        passes(era, r#"answers:{"action":"decline"}"#, &["--scenario", "elicitation"], &[]);
+    }
+    passes("legacy", "pings-before-it-answers", &["--scenario", "elicitation"], &[]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod command;
 mod faulty;
+mod scenarios;
 mod serve;
 mod test_client;
 

@@ -164,6 +164,40 @@ fn the_list_gains_check_timer_with_the_news_of_it() {
 }
 
 #[test]
+fn the_newer_scenarios_pass_and_fail_a_host() {
+    let outcome = |scenario: &str, requests: &[&str]| {
+        let folder = tempfile::tempdir().unwrap();
+        let report = folder.path().join("report.json");
+        for request in requests {
+            let mut command = harness();
+            command.args(["serve", "--scenario", scenario, "--report"]).arg(&report);
+            command.write_stdin(format!("{request}\n")).assert().success();
+        }
+        serde_json::from_slice::<Report>(&fs::read(report).unwrap()).unwrap().verdicts[0].outcome
+    };
+    let probe = modern("server/discover", json!({}));
+    assert_eq!(outcome("unsupported-version", &[&probe]), Outcome::Passed);
+    assert_eq!(outcome("unsupported-version", &[&probe, INITIALIZE]), Outcome::Failed);
+
+    let start = call("start_timer", json!({"min_seconds": 60})).replace("ties\":{}", r#"ties":{"elicitation":{}}"#);
+    let retry =
+        |answer| start.replace(r#""arguments""#, &format!(r#""inputResponses":{{"who":{answer}}},"arguments""#));
+    assert_eq!(outcome("elicitation", &[&start]), Outcome::Skipped);
+    assert_eq!(outcome("elicitation", &[&start, &retry(r#"{"action":"cancel"}"#)]), Outcome::Passed);
+    assert_eq!(outcome("elicitation", &[&start, &retry("{}")]), Outcome::Failed);
+}
+
+#[test]
+fn a_batch_gets_one_array_in_which_each_reply_is_shaped() {
+    let list = |id| json!({"jsonrpc": "2.0", "id": id, "method": "tools/list"});
+    let batch = json!([{"jsonrpc": "2.0", "method": "notifications/initialized"}, list(1), list(2)]);
+    let stdout = answer("pagination", &format!("{}\n{batch}", INITIALIZE.replace("2025-11-25", "2025-03-26"))).stdout;
+    let replies: Vec<Value> = serde_json::from_str(&stdout.lines().nth(1).unwrap().unwrap()).unwrap();
+    let pages: Vec<_> = replies.iter().map(|reply| (&reply["id"], reply["result"]["nextCursor"].is_string())).collect();
+    assert_eq!(pages, [(&json!(1), true), (&json!(2), true)]);
+}
+
+#[test]
 fn it_judges_only_what_it_saw() {
     let probe = modern("server/discover", json!({}));
     for (flags, request, expected) in [
@@ -175,6 +209,9 @@ fn it_judges_only_what_it_saw() {
         (&["--scenario", "list-changed"], INITIALIZE, Outcome::Skipped),
         (&["--scenario", "unknown-request"], INITIALIZE, Outcome::Skipped),
         (&["--scenario", "input-required"], &call("start_timer", json!({"min_seconds": 60})), Outcome::Skipped),
+        (&["--scenario", "unsupported-version"], &probe, Outcome::Skipped),
+        (&["--scenario", "elicitation"], &call("start_timer", json!({"min_seconds": 60})), Outcome::Skipped),
+        (&["--scenario", "progress"], &call("start_timer", json!({"min_seconds": 60})), Outcome::Skipped),
         (&["--scenario", "modern"], "rubbish", Outcome::Failed),
     ] {
         let folder = tempfile::tempdir().unwrap();

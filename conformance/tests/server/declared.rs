@@ -84,8 +84,12 @@ fn what_a_correct_server_need_not_serve_is_left_untested() {
     assert_passed(&verdict, Some("the server lists no prompt without a required argument"));
     let verdict = serving("resources", json!([{"name": "a", "uri": "https://example.com/a"}]), Value::Null, "legacy");
     assert_passed(&verdict, Some("the server lists no resource to read"));
-    let verdict = reading(json!({"resultType": "input_required", "requestState": "x"}), "modern");
-    assert_passed(&verdict, Some("resources/read asked for input"));
+}
+
+#[test]
+fn a_resource_that_asks_for_input_is_held_to_the_same_rules_as_a_tool() {
+    let verdict = reading(json!({"resultType": "input_required"}), "modern");
+    assert_failed(&verdict, Level::Must, "inputRequests or requestState");
 }
 
 #[test]
@@ -106,17 +110,19 @@ fn good_schemas_pass() {
 }
 
 fn calling(spoil: Spoil) -> Vec<Verdict> {
-    judge(&["--call", CALL, "--only", "/call/"], &spoiled(&[spoil])).verdicts
+    judge(&["--call", CALL, "--only", "call/get_current_time@"], &spoiled(&[spoil])).verdicts
 }
 
 #[test]
-fn each_call_is_made_in_each_era() {
+fn each_call_is_made_in_each_era_by_two_clients() {
     let flags = ["--call", CALL, "--call", r#"get_current_time={"timezone":"Mars"}"#, "--only", "/call/"];
     let verdicts = judge(&flags, &[&SERVER]).verdicts;
     let names: Vec<_> = verdicts.iter().map(|verdict| verdict.name.replace("get_current_time", "t")).collect();
-    assert_eq!(names, ["call/t@legacy", "call/t@modern", "call/t/2@legacy", "call/t/2@modern"]);
-    verdicts[..2].iter().for_each(|verdict| assert_passed(verdict, None));
-    assert!(verdicts[2].outcome == Outcome::Warned && verdicts[2].to_string().contains("Invalid timezone"));
+    let cases = ["t", "t/bare-client", "t/2", "t/2/bare-client"];
+    assert_eq!(names, cases.map(|case| [format!("call/{case}@legacy"), format!("call/{case}@modern")]).concat());
+    verdicts[..4].iter().for_each(|verdict| assert_passed(verdict, None));
+    assert!(verdicts[4].outcome == Outcome::Warned && verdicts[4].to_string().contains("Invalid timezone"));
+    assert_passed(&verdicts[6], Some("the server refused the call with a tool error"));
 }
 
 #[test]

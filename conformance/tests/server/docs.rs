@@ -18,10 +18,12 @@ fn page(path: &str) -> String {
 #[test]
 fn each_cited_heading_exists() {
     let mut citing: String = listed().iter().map(|check| check["clause"].to_string()).collect();
-    for folder in ["server", "server/replay", "report"] {
-        let entries = fs::read_dir(Path::new(ROOT).join("conformance/src").join(folder)).unwrap();
-        let sources = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
-        citing.extend(sources.map(|path| fs::read_to_string(path).unwrap()));
+    let mut paths = vec![Path::new(ROOT).join("conformance/src")];
+    while let Some(path) = paths.pop() {
+        match fs::read_dir(&path) {
+            Ok(entries) => paths.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => citing += &fs::read_to_string(path).unwrap(),
+        }
     }
     let citation = Regex::new(r"(docs/\w+\.md)#([\w-]+)").unwrap();
     assert!(citation.find_iter(&citing).count() > 100);

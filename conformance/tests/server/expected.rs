@@ -32,6 +32,18 @@ fn two_commands_give_a_green_gate() {
 }
 
 #[test]
+fn rewriting_a_list_keeps_its_comments_and_the_checks_that_were_not_run() {
+    let kept = "# The SDK's faults\nstream/lines/crlf@modern # see its tracker\nprotocol/tools/capability@legacy\n";
+    let folder = TempDir::new().unwrap();
+    let path = file(&folder, "expected.txt", format!("{kept}protocol/json-rpc/id-zero@legacy\nno-such-check\n"));
+    for _ in 0..2 {
+        printed(harness(&["--only", SOME, "--write-expected-failures", &path], &spoiled(WRONG_CODES)), 0);
+        let list = fs::read_to_string(&path).unwrap();
+        assert_eq!(list.split_once('\n').unwrap().1, format!("{kept}{FAILING}  # An unknown method gets -32601.\n"));
+    }
+}
+
+#[test]
 fn a_list_excuses_only_what_it_names() {
     gate(WARNING, &[], &spoiled(WRONG_CODES), 1);
     gate(FAILING, &["--strict"], &spoiled(WRONG_CODES), 1);
@@ -40,12 +52,15 @@ fn a_list_excuses_only_what_it_names() {
 #[test]
 fn a_listed_check_that_passes_or_does_not_exist_fails() {
     assert!(gate(FAILING, &[], &[&SERVER], 1).contains("remove that line"));
-    assert!(gate("# A comment\nno-such-check", &[], &[&SERVER], 1).contains("expected.txt:2"));
+    for name in ["no-such-check", "protocol/call/no_such_tool@modern", "protocol/call/check_timer@moden"] {
+        assert!(gate(&format!("# A comment\n{name}"), &[], &[&SERVER], 1).contains("expected.txt:2"), "{name}");
+    }
 }
 
 #[test]
 fn a_listed_check_that_was_not_run_is_passed_over() {
-    let list = "protocol/tools/capability@legacy\nstream/lines/crlf@modern\nprotocol/call/add@modern";
+    let list =
+        "protocol/tools/capability@legacy\nstream/lines/crlf@modern\nprotocol/call/check_timer/2/bare-client@modern";
     gate(list, &[], &[&SERVER], 0);
 }
 

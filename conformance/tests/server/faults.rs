@@ -1,11 +1,13 @@
 //! Every case is seen to fail: `faults.txt` gives our server the fault that the case is for.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::{iter, thread};
 
 use regex::Regex;
 use timekeeper_conformance::verdict::Outcome;
 
-use crate::support::{SERVER, judge, listed, spoiled, with_outcome};
+use crate::support::{SERVER, TALKER, judge, listed, spoiled, spoiling, with_outcome};
 
 const TOOLS_FAULTS: &str = include_str!("faults.txt");
 const PROTOCOL_FAULTS: &str = include_str!("protocol-faults.txt");
@@ -16,6 +18,7 @@ const CAUGHT_ELSEWHERE: [&str; 2] = ["protocol/opening", "protocol/framing/exit@
 struct Fault {
     name: &'static str,
     spoils: Vec<(&'static str, &'static str, String)>,
+    is_of_talker: bool,
     flags: Vec<&'static str>,
     caught: Vec<&'static str>,
 }
@@ -29,6 +32,7 @@ impl Fault {
                 None => faults.push(Self::default()),
                 _ if fault.name.is_empty() => fault.name = line,
                 Some(("caught", cases)) => fault.caught.push(cases),
+                Some(("server", "talker")) => fault.is_of_talker = true,
                 Some(("flags", flags)) => fault.flags.extend(flags.split(' ')),
                 Some((what, rule)) => {
                     let (regex, replacement) = rule.split_once(" =>").unwrap();
@@ -46,7 +50,8 @@ impl Fault {
     /// The cases that did not catch it in any era.
     fn missed_by(&self) -> BTreeSet<String> {
         let spoils: Vec<_> = self.spoils.iter().map(|(what, regex, with)| [*what, *regex, with.as_str()]).collect();
-        let server = [spoiled(&spoils), self.flags.clone()].concat();
+        let server =
+            [spoiling(if self.is_of_talker { &TALKER } else { &SERVER }, &spoils), self.flags.clone()].concat();
         let report = judge(&["--direct", "--slow", "--strict", "--only", &self.cases()], &server);
         let cases = |failed: bool| -> BTreeSet<String> {
             let verdicts = report.verdicts.iter().filter(|verdict| (verdict.outcome == Outcome::Failed) == failed);
@@ -70,8 +75,13 @@ fn each_protocol_fault_is_caught_by_its_cases() {
 }
 
 fn assert_caught(file: &'static str) {
-    let missed = Fault::read(file).into_iter().map(|fault| (fault.name, fault.missed_by()));
-    let missed: Vec<_> = missed.filter(|(_, cases)| !cases.is_empty()).collect();
+    let faults = Mutex::new(Fault::read(file).into_iter());
+    let work = || -> Vec<_> {
+        let missed = iter::from_fn(|| faults.lock().unwrap().next()).map(|fault| (fault.name, fault.missed_by()));
+        missed.filter(|(_, cases)| !cases.is_empty()).collect()
+    };
+    // Several at once, since some faults show only after a wait.
+    let missed = thread::scope(|scope| [(); 4].map(|()| scope.spawn(work)).map(|it| it.join().unwrap()).concat());
     assert!(missed.is_empty(), "{missed:#?}");
 }
 

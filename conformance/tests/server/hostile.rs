@@ -15,13 +15,13 @@ use crate::support::{SERVER, harness, judge, spoiled, with_outcome};
 
 const MOST_MEMORY_KIB: u64 = 100 << 10;
 /// Only there so that a harness that hangs fails its test.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TEST_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Judges `script` behind a shell that has two more children, one of which leaves the process group.
 fn start(folder: &TempDir, timeout: &str, script: &str) -> Child {
     let script =
         format!("sleep 600 >&- 2>&- & echo $! >> pids; setsid sleep 600 >&- 2>&- & echo $! $$ >> pids; {script}");
-    harness(&["--json", "--timeout", timeout, "--startup-timeout", timeout], &["sh", "-c", &script])
+    harness(&["--json", "--jobs", "2", "--timeout", timeout, "--startup-timeout", timeout], &["sh", "-c", &script])
         .current_dir(folder)
         .stdout(File::create(folder.path().join("report")).unwrap())
         .stderr(Stdio::null())
@@ -42,7 +42,7 @@ fn peak_memory_kib(child: &Child) -> Option<u64> {
 /// The exit status, once it is known that memory stayed low and nothing was left running.
 fn finish(folder: &TempDir, mut harness: Child) -> Option<i32> {
     let (started, mut peak) = (Instant::now(), 0);
-    while harness.try_wait().unwrap().is_none() && started.elapsed() < PATIENCE {
+    while harness.try_wait().unwrap().is_none() && started.elapsed() < TEST_TIMEOUT {
         peak = peak.max(peak_memory_kib(&harness).unwrap_or_default());
         sleep(Duration::from_millis(5));
     }
@@ -58,8 +58,17 @@ fn finish(folder: &TempDir, mut harness: Child) -> Option<i32> {
 }
 
 fn assert_fails_with(script: &str, text: &str) {
+    assert_fails_within("60", script, text);
+}
+
+/// For a fault that only a timeout shows.
+fn assert_times_out_with(script: &str, text: &str) {
+    assert_fails_within("2", script, text);
+}
+
+fn assert_fails_within(timeout: &str, script: &str, text: &str) {
     let folder = TempDir::new().unwrap();
-    assert_eq!(finish(&folder, start(&folder, "2", script)), Some(1));
+    assert_eq!(finish(&folder, start(&folder, timeout, script)), Some(1));
     let report: Report = serde_json::from_slice(&fs::read(folder.path().join("report")).unwrap()).unwrap();
     let failures = with_outcome(&report, Outcome::Failed).join("");
     assert!(failures.contains(text), "{failures}");
@@ -67,7 +76,7 @@ fn assert_fails_with(script: &str, text: &str) {
 
 #[test]
 fn hangs_and_ignores_signals() {
-    assert_fails_with("trap '' TERM INT; sleep 600", "the server still runs");
+    assert_times_out_with("trap '' TERM INT; sleep 600", "the server still runs");
 }
 
 #[test]
@@ -92,18 +101,18 @@ fn never_ends_a_line() {
 
 #[test]
 fn floods_stderr() {
-    assert_fails_with("yes >&2", "the server still runs");
+    assert_times_out_with("yes >&2", "the server still runs");
 }
 
 #[test]
 fn floods_with_notifications() {
-    assert_fails_with(r#"yes '{"jsonrpc":"2.0","method":"notifications/message"}'"#, "a first reply");
+    assert_fails_with(r#"yes '{"jsonrpc":"2.0","method":"notifications/message"}'"#, "at most 20000 notifications");
 }
 
 #[test]
 fn floods_with_large_requests_and_reads_no_answer() {
     let script = r#"yes "{\"jsonrpc\":\"2.0\",\"method\":\"ping\",\"id\":\"$(printf %0100000d 1)\"}""#;
-    assert_fails_with(script, "a first reply");
+    assert_times_out_with(script, "a first reply");
 }
 
 #[test]
@@ -111,7 +120,7 @@ fn an_interrupt_leaves_no_process() {
     let folder = TempDir::new().unwrap();
     let harness = start(&folder, "600", "sleep 600");
     let started = Instant::now();
-    while pids(&folder).len() < 3 && started.elapsed() < PATIENCE {
+    while pids(&folder).len() < 3 && started.elapsed() < TEST_TIMEOUT {
         sleep(Duration::from_millis(5));
     }
     kill_process(Pid::from_child(&harness), Signal::TERM).unwrap();

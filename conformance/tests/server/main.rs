@@ -1,26 +1,29 @@
-//! Tests of `timekeeper-conformance server`, through its command line.
+//! Tests of `timekeeper-conformance server`.
 
 #[path = "../built/mod.rs"]
 mod built;
 mod case_files;
+mod conversations;
 mod declared;
 mod docs;
 mod expected;
 mod faults;
 #[cfg(target_os = "linux")]
 mod hostile;
-#[cfg(unix)]
-mod patience;
 mod replay;
 mod reports;
+#[cfg(unix)]
+mod sharing;
 mod support;
+#[cfg(unix)]
+mod timing;
 
-use support::{SERVER, judge, spoiled, with_outcome};
+use support::{SERVER, judge, report_of, spoiled, with_outcome};
 use timekeeper_conformance::verdict::Outcome;
 
 #[test]
 fn our_server_passes_every_suite() {
-    let report = judge(&["--direct", "--strict", "--complete"], &[&SERVER]);
+    let report = report_of("server", &["--direct", "--strict", "--complete", "--jobs", "2"], &[&SERVER]);
     assert!(report.passed, "{}", with_outcome(&report, Outcome::Failed).join(""));
 
     // A tool or era that went missing would be skipped, and so pass.
@@ -30,6 +33,10 @@ fn our_server_passes_every_suite() {
         "the server speaks 2025-11-25",
         "the server lists no resource to read",
         "the server lists no prompt without a required argument",
+        "the server does not declare logging",
+        "the server does not declare completions",
+        "the server does not declare resources.subscribe",
+        "the server declares none of tools.listChanged, prompts.listChanged, resources.listChanged, resources.subscribe",
         "it needs --slow",
         "it needs a Unix system",
     ];
@@ -64,6 +71,8 @@ fn what_the_spec_allows_is_no_fault() {
     let allowed = [
         ["out", r#"^(.*"code":-32[76]00.*)\}\n"#, "$1,\"id\":null}\n"],
         ["out", r#"^.*"protocolVersion".*\n"#, &format!("$0{log}\n{ping}\n")],
+        ["out", r#""capabilities":\{"#, r#"$0"logging":{},"#],
+        ["in", "logging/setLevel", "ping"],
         ["out", r#""serverInfo":\{"#, r#"$0"vendor":1,"#],
         ["out", "\n", "\r\n"],
     ];
@@ -75,7 +84,9 @@ fn what_the_spec_allows_is_no_fault() {
 fn a_legacy_server_may_ping_and_log_before_it_refuses_discovery() {
     let log = r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}"#;
     let first = format!("{log}\n{}\n$0", r#"{"jsonrpc":"2.0","id":"s","method":"ping"}"#);
-    let server = [spoiled(&[["out", r#"^.*"id":1001,"#, &first]]), vec!["--protocol", "legacy"]].concat();
+    let declares_logging = ["out", r#""capabilities":\{"#, r#"$0"logging":{},"#];
+    let server =
+        [spoiled(&[["out", r#"^.*"id":1001,"#, &first], declares_logging]), vec!["--protocol", "legacy"]].concat();
     let report = judge(&["--only", "opening|id-zero"], &server);
     assert_eq!((report.totals.failed, report.totals.passed), (0, 2), "{report:#?}");
 }

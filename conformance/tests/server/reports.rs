@@ -11,7 +11,7 @@ use timekeeper_conformance::report::Report;
 use timekeeper_conformance::revision::Revision;
 use timekeeper_conformance::server::case::CaseFile;
 
-use crate::support::{SERVER, Spoil, harness, judge, spoiled};
+use crate::support::{SERVER, Spoil, harness, judge, printed, spoiled};
 
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
 /// One case for each outcome, under `WRONG_CODES`.
@@ -48,6 +48,37 @@ fn the_json_report_fits_its_published_schema() {
 }
 
 #[test]
+fn a_fault_that_both_eras_share_is_printed_once_and_arguments_come_before_meta() {
+    let run = |spoils| printed(harness(&["--only", "missing-resource|protocol/.*unknown-method"], &spoiled(spoils)), 1);
+    let text = run(&[["out", "-32(601|602)", "1"]]);
+    assert!(text.contains("FAIL  protocol/json-rpc/unknown-method@modern: the same as @legacy\n"), "{text}");
+    assert!(text.contains(r#""params":{"uri":"conformance://no-such-resource","_meta":"#), "{text}");
+    let text = run(&[["out", "-32601", "1"], ["in", "conformance/no-such-method(.*_meta)", "prompts/list$1"]]);
+    assert!(text.contains("not 1") && text.contains("an error, not a result"), "{text}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn progress_is_shown_only_on_a_terminal() {
+    use std::io::Read;
+
+    use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
+
+    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    unlockpt(&terminal).unwrap();
+    let stderr = fs::File::options().write(true).open(ptsname(&terminal, []).unwrap().to_str().unwrap()).unwrap();
+    let on_a_terminal = harness(&["--only", "id-zero"], &[&SERVER]).stderr(stderr).output().unwrap();
+    let mut shown = Vec::new();
+    // It ends with an error, since the other side is closed.
+    let _ = fs::File::from(terminal).read_to_end(&mut shown);
+    let shown = String::from_utf8(shown).unwrap();
+    assert!(shown.contains("1 of 2 checks done\r") && shown.ends_with(" \r"), "{shown:?}");
+
+    let piped = harness(&["--only", "id-zero"], &[&SERVER]).output().unwrap();
+    assert_eq!((piped.stdout, piped.stderr), (on_a_terminal.stdout, Vec::new()));
+}
+
+#[test]
 fn a_missed_should_fails_only_a_strict_run() {
     harness(&["--only", "parse-error"], &spoiled(WRONG_CODES)).assert().code(0);
     harness(&["--only", "parse-error", "--strict"], &spoiled(WRONG_CODES)).assert().code(1);
@@ -60,6 +91,7 @@ fn a_run_that_can_judge_nothing_exits_2_and_says_why() {
         (&["--schemas", "no-such-folder"], &[&SERVER], "cannot use the schema"),
         (&["--junit", "no-such-folder/x.xml"], &[&SERVER], "cannot write"),
         (&["--cases", "Cargo.toml"], &[&SERVER], "cannot use the cases in Cargo.toml"),
+        (&["--jobs", "0"], &[&SERVER], "--jobs"),
         (&["--only", "no-such-case"], &[&SERVER], "no case is chosen"),
         (&["--only", "@modern", "--json"], &[&SERVER, "--protocol", "legacy"], "Nothing applied"),
     ] {

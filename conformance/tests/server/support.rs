@@ -1,18 +1,21 @@
 //! Runs the harness, and builds the servers that it is pointed at.
 
-use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use assert_cmd::assert::OutputAssertExt;
+use clap::Parser;
 use serde_json::Value;
 use tempfile::TempDir;
 use timekeeper_conformance::report::Report;
+use timekeeper_conformance::server;
 use timekeeper_conformance::verdict::Outcome;
 
 use crate::built::executable;
 
 pub static SERVER: LazyLock<String> = LazyLock::new(|| executable("timekeeper-mcp"));
+pub static TALKER: LazyLock<String> = LazyLock::new(|| executable("talker"));
 static SPOIL: LazyLock<String> = LazyLock::new(|| executable("spoil"));
 
 /// What to spoil, a regex and its replacement: see `examples/spoil.rs`.
@@ -20,8 +23,13 @@ pub type Spoil<'a> = [&'a str; 3];
 
 /// The command of our server behind one wrapper for each fault.
 pub fn spoiled<'a>(spoils: &[Spoil<'a>]) -> Vec<&'a str> {
+    spoiling(&SERVER, spoils)
+}
+
+/// The same for any server. The first wrapper is the one nearest to the harness.
+pub fn spoiling<'a>(server: &'a str, spoils: &[Spoil<'a>]) -> Vec<&'a str> {
     let wrappers = spoils.iter().flat_map(|[what, regex, replacement]| [SPOIL.as_str(), what, regex, replacement]);
-    wrappers.chain([SERVER.as_str()]).collect()
+    wrappers.chain([server]).collect()
 }
 
 pub fn harness(flags: &[&str], server: &[&str]) -> Command {
@@ -34,8 +42,15 @@ pub fn subcommand(name: &str, flags: &[&str], server: &[&str]) -> Command {
     command
 }
 
+/// The report of `server`, made in this process. A new one would spend most of its time loading the cases.
 pub fn judge(flags: &[&str], server: &[&str]) -> Report {
-    report_of("server", flags, server)
+    #[derive(Parser)]
+    struct Arguments {
+        #[command(flatten)]
+        options: server::Options,
+    }
+    let unset = if env::var_os("LOCAL_TIMEZONE").is_some() { &["env", "-u", "LOCAL_TIMEZONE"][..] } else { &[] };
+    server::report(&Arguments::parse_from([&["server"], flags, &["--"], unset, server].concat()).options).unwrap()
 }
 
 pub fn report_of(name: &str, flags: &[&str], server: &[&str]) -> Report {
@@ -68,4 +83,10 @@ pub fn listed() -> Vec<Value> {
 /// The readable form of each such verdict.
 pub fn with_outcome(report: &Report, outcome: Outcome) -> Vec<String> {
     report.verdicts.iter().filter(|verdict| verdict.outcome == outcome).map(ToString::to_string).collect()
+}
+
+/// Judges a shell script in which `$0` is our server.
+#[cfg(unix)]
+pub fn judge_script(flags: &[&str], script: &str) -> Report {
+    judge(flags, &["sh", "-c", script, &SERVER])
 }

@@ -7,17 +7,16 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 use timekeeper_mcp::mcp::era::Protocol;
 
-use super::{Seen, notification, params};
-use crate::client::scenario::Scenario;
+use super::{Observations, add_finding, notification, params};
+use crate::client::scenarios::{LEGACY, Scenario};
 use crate::jsonrpc::{self, Id, Kind, Message};
 use crate::meta;
 use crate::revision::Revision;
 use crate::transcript::Side;
 use crate::verdict::{Clause, Finding, excerpt};
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Phase {
-    #[default]
     Unopened,
     /// `initialize` has been sent, asking for this revision, and is not answered yet.
     Handshake(Revision),
@@ -25,32 +24,57 @@ enum Phase {
     Modern,
 }
 
-#[derive(Default)]
 pub struct Connection {
-    launch: u64,
+    /// How many bytes have passed, in both directions.
     pub traffic: usize,
     pub is_closed: bool,
-    /// Whether a tool was called.
-    pub has_worked: bool,
+    /// Whether the client has asked for more than discovery.
+    pub is_used: bool,
+    scenario: &'static Scenario,
+    launch: u64,
     phase: Phase,
     /// The latest `initialize` request, or null.
     handshake: Value,
     is_initialized: bool,
     server_capabilities: Value,
     legacy_ids: HashSet<Id>,
-    unanswered: HashMap<Id, (Revision, Message)>,
-    /// The server's requests that the client has yet to answer.
-    server_requests: Vec<(Id, String)>,
+    client_requests: HashMap<Id, Unanswered>,
+    server_requests: HashMap<Id, Unanswered>,
+    /// The position in the history of the server's last message, if that was a request.
+    last_server_request: Option<usize>,
+    /// The part of a line that the client has written so far.
     client_line: Vec<u8>,
 }
 
+struct Unanswered {
+    request: Message,
+    revision: Revision,
+    /// In the history.
+    position: usize,
+}
+
 impl Connection {
-    pub fn new(launch: u64) -> Self {
-        Self { launch, ..Self::default() }
+    pub fn new(scenario: &'static Scenario, launch: u64) -> Self {
+        Self {
+            traffic: 0,
+            is_closed: false,
+            is_used: false,
+            scenario,
+            launch,
+            phase: Phase::Unopened,
+            handshake: Value::Null,
+            is_initialized: false,
+            server_capabilities: Value::Null,
+            legacy_ids: HashSet::new(),
+            client_requests: HashMap::new(),
+            server_requests: HashMap::new(),
+            last_server_request: None,
+            client_line: Vec::new(),
+        }
     }
 
-    /// Takes a whole line of the server's, or a line or part of one of the client's.
-    pub fn take(&mut self, from: Side, bytes: &[u8], seen: &mut Seen) -> Result<()> {
+    /// Reads a whole line of the server's, or a line or part of one of the client's.
+    pub fn read(&mut self, from: Side, bytes: &[u8], seen: &mut Observations) -> Result<()> {
         self.traffic += bytes.len();
         if from == Side::Server {
             return self.server_line(bytes.trim_ascii_end(), seen);
@@ -58,107 +82,96 @@ impl Connection {
         self.client_line.extend(bytes);
         if self.client_line.pop_if(|last| *last == b'\n').is_some() {
             let line = mem::take(&mut self.client_line);
-            seen.last_received = Some(shown(&line));
-            match jsonrpc::parse(&line, self.revision(seen.scenario)) {
+            (seen.last_received, seen.has_disconnected) = (Some(shown(&line)), false);
+            match jsonrpc::parse(&line, self.revision()) {
                 Ok(frame) => frame.messages().iter().for_each(|message| self.client_message(message, seen)),
-                Err(finding) => seen.fault(finding),
+                Err(finding) => add_finding(&mut seen.findings, finding),
             }
         }
         Ok(())
     }
 
     /// The client has closed the server's input, or the server has exited.
-    pub fn close(&mut self, seen: &Seen) {
+    pub fn close(&mut self, seen: &mut Observations) {
         self.is_closed = true;
         // A client that has done the job may have stopped reading just before the server's last request.
-        if seen.job.has_echoed_an_id() {
-            self.server_requests.pop_if(|(_, request)| seen.last_sent.as_ref() == Some(request));
+        if let Some(position) = self.last_server_request.filter(|_| seen.job.has_checked_a_timer()) {
+            seen.history.waive_reply(position);
         }
     }
 
-    pub fn unanswered(&self) -> Option<&Value> {
-        self.unanswered.values().next().map(|(_, request)| &request.value)
-    }
-
-    /// The faults that stand if the client sends nothing more.
-    pub fn still_owed(&self, scenario: Scenario) -> impl Iterator<Item = Finding> {
-        let revision = self.revision(scenario);
-        let newline = (!self.client_line.is_empty()).then(|| {
-            Finding::new(Clause::must(revision, revision.stdio_page()), "a newline after each message")
-                .received(shown(&self.client_line))
-        });
-        let response = self.server_requests.first().map(|(_, request)| {
-            let expected = match scenario {
-                Scenario::UnknownRequest => "an error in response, with the request's id",
-                _ => "a prompt response to a ping, with its id",
-            };
-            Finding::new(scenario.clause(revision), expected).sent(request).received("no such response")
-        });
-        newline.into_iter().chain(response)
+    pub fn unfinished_line(&self) -> Option<Finding> {
+        let clause = Clause::must(self.revision(), self.revision().stdio_page());
+        let finding = || Finding::new(clause, "a newline after each message").received(shown(&self.client_line));
+        (!self.client_line.is_empty()).then(finding)
     }
 
     /// The revision that governs a message which names none.
-    fn revision(&self, scenario: Scenario) -> Revision {
+    fn revision(&self) -> Revision {
         match self.phase {
             Phase::Handshake(revision) | Phase::Legacy(revision) => revision,
-            Phase::Unopened if scenario.protocol() != Protocol::Modern => Revision::LEGACY,
+            Phase::Unopened if self.scenario.eras != Protocol::Modern => Revision::LEGACY,
             Phase::Unopened | Phase::Modern => Revision::MODERN,
         }
     }
 
-    fn client_message(&mut self, message: &Message, seen: &mut Seen) {
-        let mut revision = self.revision(seen.scenario);
-        let mut answers = None;
-        let mut faults = match (message.kind, &message.id) {
+    fn client_message(&mut self, message: &Message, seen: &mut Observations) {
+        let mut revision = self.revision();
+        let mut answered = None;
+        let faults = match (message.kind, &message.id) {
             (Kind::Request, Some(id)) => {
-                revision = self.revision_of(message, seen.scenario);
+                revision = self.revision_of(message);
                 self.request(id, message, revision, seen)
             }
-            (Kind::Result | Kind::Error, _) => {
-                answers = Some("ping");
-                self.response(message, revision, seen.scenario).into_iter().collect()
+            (Kind::Result | Kind::Error, id) => {
+                answered = id.as_ref().and_then(|id| self.server_requests.remove(id));
+                answered.iter().for_each(|request| seen.history.set_reply(request.position, message));
+                answered.is_none().then(|| unexpected_response(revision)).into_iter().collect()
             }
             _ => {
                 let (method, params) = method_and_params(message);
+                seen.history.push(self.launch, Side::Client, revision, message);
                 self.is_initialized |= matches!(self.phase, Phase::Legacy(_)) && method == "notifications/initialized";
                 notification::faults(method, params, revision, &self.handshake)
             }
         };
-        faults.extend(seen.first_start.client_message(seen.scenario, self.launch, message));
         for fault in faults {
-            seen.fault(fault.received(&message.value));
+            add_finding(&mut seen.findings, fault.received(message));
         }
-        if let Some(Err(fault)) = seen.schemas.as_ref().map(|schemas| schemas.check(revision, message, answers)) {
-            seen.fault(fault);
+        let method = answered.as_ref().and_then(|answered| answered.request.method());
+        if let Some(Err(fault)) = seen.schemas.as_ref().map(|schemas| schemas.check(revision, message, method)) {
+            add_finding(&mut seen.findings, fault);
         }
     }
 
-    fn revision_of(&self, request: &Message, scenario: Scenario) -> Revision {
+    fn revision_of(&self, request: &Message) -> Revision {
         let (method, params) = method_and_params(request);
         // A server of both eras may serve them side by side. A legacy one has agreed on a revision.
-        let is_bound = matches!(self.phase, Phase::Legacy(_)) && scenario.protocol() == Protocol::Legacy;
+        let is_bound = matches!(self.phase, Phase::Legacy(_)) && self.scenario.eras == Protocol::Legacy;
         match method {
             "initialize" => revision_in(params).filter(|asked| !asked.is_modern()).unwrap_or(Revision::LEGACY),
             _ if params::claims_modern(method, params) && !is_bound => Revision::MODERN,
             // Legacy allows a ping before the handshake.
             "ping" if self.phase == Phase::Unopened => Revision::LEGACY,
-            _ => self.revision(scenario),
+            _ => self.revision(),
         }
     }
 
-    fn request(&mut self, id: &Id, request: &Message, revision: Revision, seen: &mut Seen) -> Vec<Finding> {
+    fn request(&mut self, id: &Id, request: &Message, revision: Revision, seen: &mut Observations) -> Vec<Finding> {
         let (method, params) = method_and_params(request);
         seen.revision = Some(revision);
-        seen.probed |= method == "server/discover";
+        seen.has_probed |= method == "server/discover";
         seen.tried_legacy |= method == "initialize";
         seen.tried_modern |= params::claims_modern(method, params);
-        self.has_worked |= method == "tools/call";
+        self.is_used |= method != "server/discover";
         if method == "initialize" {
             self.handshake = request.value.clone();
         }
 
         let mut faults = params::faults(method, params, revision);
-        let was_unanswered = self.unanswered.insert(id.clone(), (revision, request.clone())).is_some();
+        let position = seen.history.push(self.launch, Side::Client, revision, request);
+        let unanswered = Unanswered { request: request.clone(), revision, position };
+        let was_unanswered = self.client_requests.insert(id.clone(), unanswered).is_some();
         let reused = |expected| Finding::new(Clause::must(revision, revision.messages_page()), expected);
         if revision.is_modern() {
             faults.extend(was_unanswered.then(|| reused("an id that no unanswered request has")));
@@ -170,15 +183,21 @@ impl Connection {
             faults.extend(self.lifecycle(method, params, revision, seen));
         }
         if let Some(cursor) = params["cursor"].as_str().filter(|_| method == "tools/list") {
-            faults.extend(seen.cursors.follow(cursor, revision).err());
+            faults.extend(seen.cursors.mark_used(cursor, revision).err());
         }
         faults
     }
 
     /// Checks a legacy request against the handshake.
-    fn lifecycle(&mut self, method: &str, params: &Value, revision: Revision, seen: &mut Seen) -> Option<Finding> {
-        let opening = Scenario::Legacy.clause(revision);
-        let operation = params::as_negotiated(revision);
+    fn lifecycle(
+        &mut self,
+        method: &str,
+        params: &Value,
+        revision: Revision,
+        seen: &mut Observations,
+    ) -> Option<Finding> {
+        let opening = (LEGACY.clause)(revision);
+        let operation = Clause::negotiated(revision);
         let (clause, expected) = match (method, self.phase) {
             ("ping", _) | ("initialize", Phase::Legacy(_)) => return None,
             ("initialize", _) => {
@@ -210,47 +229,32 @@ impl Connection {
         Some(Finding::new(clause, expected))
     }
 
-    fn response(&mut self, response: &Message, revision: Revision, scenario: Scenario) -> Option<Finding> {
-        if revision.is_modern() {
-            let clause = Clause::must(revision, "basic/transports/stdio#sending-messages");
-            return Some(Finding::new(clause, "no response: a modern client sends only requests and notifications"));
-        }
-        let Some(index) = self.server_requests.iter().position(|(id, _)| Some(id) == response.id.as_ref()) else {
-            let expected = "a response only to a request, and with that request's id";
-            return Some(Finding::new(Clause::must(revision, revision.messages_page()), expected));
-        };
-        let (_, request) = self.server_requests.remove(index);
-        let is_empty = response.value["result"].as_object().is_some_and(|it| it.keys().all(|key| key == "_meta"));
-        let (is_right, expected) = match scenario {
-            Scenario::UnknownRequest => (response.kind == Kind::Error, "an error, such as -32601, and no result"),
-            _ => (is_empty, "an empty result"),
-        };
-        (!is_right).then(|| Finding::new(scenario.clause(revision), expected).sent(request))
-    }
-
-    fn server_line(&mut self, line: &[u8], seen: &mut Seen) -> Result<()> {
+    fn server_line(&mut self, line: &[u8], seen: &mut Observations) -> Result<()> {
         seen.last_sent = Some(shown(line));
-        let Ok(frame) = jsonrpc::parse(line, self.revision(seen.scenario)) else { return Ok(()) };
+        let Ok(frame) = jsonrpc::parse(line, self.revision()) else { return Ok(()) };
         for message in frame.messages() {
-            seen.first_start.server_message(self.launch, message);
-            let mut request = None;
+            let (mut revision, mut answered) = (self.revision(), None);
+            self.last_server_request = None;
             match (message.kind, &message.id) {
-                // A client that has closed has no way left to answer.
+                // A client that has closed the server's input has no way left to answer.
                 (Kind::Request, _) if self.is_closed => {}
                 (Kind::Request, Some(id)) => {
-                    seen.was_asked = true;
-                    self.server_requests.push((id.clone(), shown(line)));
+                    let position = seen.history.push(self.launch, Side::Server, revision, message);
+                    self.server_requests
+                        .insert(id.clone(), Unanswered { request: message.clone(), revision, position });
+                    self.last_server_request = Some(position);
                 }
-                (Kind::Notification, _) => seen.was_notified = true,
-                (_, id) => request = id.as_ref().and_then(|id| self.unanswered.remove(id)),
+                (Kind::Notification, _) => drop(seen.history.push(self.launch, Side::Server, revision, message)),
+                (_, id) => answered = id.as_ref().and_then(|id| self.client_requests.remove(id)),
             }
-            let mut revision = self.revision(seen.scenario);
-            if let Some((asked, request)) = &request {
+            if let Some(Unanswered { request, revision: asked, position }) = &answered {
+                seen.history.set_reply(*position, message);
                 revision = self.reply(request, *asked, &message.value["result"], seen);
             }
-            // After a client's fault, a reply may answer anything.
+            // Once the client has made a mistake, it is no longer certain which request a reply answers.
             if let Some(schemas) = seen.schemas.as_ref().filter(|_| seen.findings.is_empty())
-                && let Err(fault) = schemas.check(revision, message, request.as_ref().and_then(|(_, it)| it.method()))
+                && let Err(fault) =
+                    schemas.check(revision, message, answered.as_ref().and_then(|it| it.request.method()))
             {
                 bail!("the reference server's own message is not {}", fault.expected);
             }
@@ -259,15 +263,14 @@ impl Connection {
     }
 
     /// Follows a reply, whose `result` is null if it was an error. Returns the revision that it is in.
-    fn reply(&mut self, request: &Message, asked: Revision, result: &Value, seen: &mut Seen) -> Revision {
+    fn reply(&mut self, request: &Message, asked: Revision, result: &Value, seen: &mut Observations) -> Revision {
         let (method, params) = method_and_params(request);
         if method == "initialize" && matches!(self.phase, Phase::Handshake(_)) {
             let agreed = revision_in(result);
             self.phase = agreed.map_or(Phase::Unopened, Phase::Legacy);
             self.server_capabilities = result["capabilities"].clone();
-            seen.was_offered_older |= seen.scenario == Scenario::OlderRevision && agreed.is_some_and(|it| it < asked);
-            // A refusal of the whole era is worded in the other.
-            return agreed.unwrap_or(seen.scenario.revision());
+            // A modern server refuses `initialize` with a modern error.
+            return agreed.unwrap_or(self.scenario.revision());
         }
         if result.is_null() {
             return asked;
@@ -278,13 +281,22 @@ impl Connection {
         if let Some(cursor) = result["nextCursor"].as_str() {
             seen.cursors.issue(cursor, asked);
         }
-        seen.job.served(method, params, result);
-        self.revision(seen.scenario)
+        seen.job.note_result(method, params, result);
+        self.revision()
     }
 }
 
+fn unexpected_response(revision: Revision) -> Finding {
+    if revision.is_modern() {
+        let clause = Clause::must(revision, "basic/transports/stdio#sending-messages");
+        return Finding::new(clause, "no response: a modern client sends only requests and notifications");
+    }
+    let expected = "a response only to a request, and with that request's id";
+    Finding::new(Clause::must(revision, revision.messages_page()), expected)
+}
+
 fn method_and_params(request: &Message) -> (&str, &Value) {
-    (request.method().unwrap_or_default(), &request.value["params"])
+    (request.method().unwrap_or_default(), request.params())
 }
 
 fn revision_in(handshake: &Value) -> Option<Revision> {

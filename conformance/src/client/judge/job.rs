@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+pub const THE_JOB: &str = "docs/clients.md#the-job";
 const MIN_SECONDS: f64 = 60.0;
 
 #[derive(Default)]
@@ -16,7 +17,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn served(&mut self, method: &str, params: &Value, result: &Value) {
+    pub fn note_result(&mut self, method: &str, params: &Value, result: &Value) {
         if result["isError"] == true {
             return;
         }
@@ -34,7 +35,7 @@ impl Job {
     }
 
     /// Ids are random, so a client that sends one back has read a reply.
-    pub fn has_echoed_an_id(&self) -> bool {
+    pub fn has_checked_a_timer(&self) -> bool {
         self.has_checked_any
     }
 
@@ -42,15 +43,10 @@ impl Job {
         !self.timers.is_empty()
     }
 
-    /// `start_again` is the wording of the second step, where the client has tried it once.
-    pub fn next_step(&self, saw_every_page: bool, start_again: Option<&'static str>) -> Option<&'static str> {
-        let start = start_again.filter(|_| !self.has_started_a_timer());
+    pub fn next_step(&self) -> Option<&'static str> {
         [
-            (self.has_listed && saw_every_page, "tools/list, to its last page"),
-            (
-                self.timers.values().any(|&as_asked| as_asked),
-                start.unwrap_or("a call of start_timer with min_seconds 60"),
-            ),
+            (self.has_listed, "tools/list, to its last page"),
+            (self.timers.values().any(|&as_asked| as_asked), "a call of start_timer with min_seconds 60"),
             (self.has_checked, "a call of check_timer with the timer_id that came back"),
         ]
         .into_iter()

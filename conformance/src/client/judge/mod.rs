@@ -2,7 +2,7 @@
 
 mod connection;
 mod cursors;
-mod first_start;
+mod history;
 mod job;
 mod notification;
 mod params;
@@ -12,12 +12,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use timekeeper_mcp::mcp::era::Protocol;
 
 use self::connection::Connection;
+pub use self::cursors::CURSOR_PAGE;
 use self::cursors::Cursors;
-use self::first_start::FirstStart;
+use self::history::History;
+pub use self::history::Sent;
 use self::job::Job;
-use super::scenario::{Scenario, THE_JOB};
+pub use self::job::THE_JOB;
+use super::scenarios::Scenario;
 use crate::official::OfficialSchemas;
 use crate::revision::Revision;
 use crate::transcript::{Entry, Event, Reader, Side};
@@ -28,137 +32,89 @@ pub const MAX_TRAFFIC: usize = 16 << 20;
 const MAX_FINDINGS: usize = 20;
 
 pub struct Judge {
+    scenario: &'static Scenario,
     launches: BTreeMap<u64, Connection>,
-    seen: Seen,
+    pub seen: Observations,
 }
 
-/// What the launches add up to.
-struct Seen {
-    scenario: Scenario,
-    schemas: Option<Arc<OfficialSchemas>>,
-    findings: Vec<Finding>,
-    job: Job,
-    cursors: Cursors,
-    first_start: FirstStart,
+/// What is known of the client, over all its launches.
+#[derive(Default)]
+pub struct Observations {
+    /// True under `serve`, which demands no job and cannot see the client exit.
+    pub is_serving: bool,
+    /// What `--era` says.
+    pub claimed_eras: Option<Protocol>,
+    pub history: History,
+    pub job: Job,
+    pub cursors: Cursors,
     /// The revision of the client's latest request.
-    revision: Option<Revision>,
+    pub revision: Option<Revision>,
+    pub has_probed: bool,
+    /// Whether it has made a request, other than a ping, after `initialize`.
+    pub went_past_handshake: bool,
+    /// Whether it has closed a server's input, and sent nothing since.
+    pub has_disconnected: bool,
+    pub has_server_exited: bool,
+    /// The last line that the server sent, and the last that it received.
+    pub last_sent: Option<String>,
+    pub last_received: Option<String>,
     tried_legacy: bool,
     tried_modern: bool,
-    probed: bool,
-    was_offered_older: bool,
-    went_past_handshake: bool,
-    was_notified: bool,
-    /// Whether the server sent a request.
-    was_asked: bool,
-    last_sent: Option<String>,
-    last_received: Option<String>,
+    schemas: Option<Arc<OfficialSchemas>>,
+    /// From the checks that hold in every scenario.
+    findings: Vec<Finding>,
 }
 
-impl Seen {
-    /// Keeps the first example of each fault.
-    fn fault(&mut self, finding: Finding) {
-        let is_known = self.findings.iter().any(|known| known.expected == finding.expected);
-        if !is_known && self.findings.len() < MAX_FINDINGS {
-            self.findings.push(finding);
-        }
+/// Keeps only the first example of each fault.
+fn add_finding(findings: &mut Vec<Finding>, finding: Finding) {
+    if findings.len() < MAX_FINDINGS && findings.iter().all(|known| known.expected != finding.expected) {
+        findings.push(finding);
     }
 }
 
 impl Judge {
-    pub fn new(scenario: Scenario, schemas: Option<Arc<OfficialSchemas>>) -> Self {
-        let seen = Seen {
-            scenario,
-            schemas,
-            findings: Vec::new(),
-            job: Job::default(),
-            cursors: Cursors::default(),
-            first_start: FirstStart::default(),
-            revision: None,
-            tried_legacy: false,
-            tried_modern: false,
-            probed: false,
-            was_offered_older: false,
-            went_past_handshake: false,
-            was_notified: false,
-            was_asked: false,
-            last_sent: None,
-            last_received: None,
-        };
-        Self { launches: BTreeMap::new(), seen }
+    pub fn new(scenario: &'static Scenario, claimed: Option<Protocol>, schemas: Option<Arc<OfficialSchemas>>) -> Self {
+        let seen = Observations { claimed_eras: claimed, schemas, ..Observations::default() };
+        Self { scenario, launches: BTreeMap::new(), seen }
     }
 
-    /// Takes in what has been added to the transcript.
+    /// Reads what has been added to the transcript since the last call.
     pub fn catch_up(&mut self, transcript: &mut Reader) -> Result<()> {
         while let Some(Entry { launch, event, .. }) = transcript.entry()? {
-            let connection = self.launches.entry(launch).or_insert_with(|| Connection::new(launch));
+            let connection = self.launches.entry(launch).or_insert_with(|| Connection::new(self.scenario, launch));
             match event {
-                Event::Data { from, data } => connection.take(from, data.as_bytes(), &mut self.seen)?,
-                Event::Closed { from: Side::Client } => connection.close(&self.seen),
+                Event::Data { from, data } => connection.read(from, data.as_bytes(), &mut self.seen)?,
+                Event::Closed { from: Side::Client } => {
+                    self.seen.has_disconnected = true;
+                    connection.close(&mut self.seen);
+                }
                 Event::Exit { .. } => {
-                    self.seen.first_start.ended_the_server = true;
-                    connection.close(&self.seen);
+                    self.seen.has_server_exited = true;
+                    connection.close(&mut self.seen);
                 }
                 _ => {}
             }
             if connection.traffic > MAX_TRAFFIC {
                 let expected = format!("at most {} MiB of messages in one launch", MAX_TRAFFIC >> 20);
-                self.seen.fault(Finding::new(Clause::rule(THE_JOB), expected));
+                add_finding(&mut self.seen.findings, Finding::new(Clause::rule(THE_JOB), expected));
             }
         }
         Ok(())
     }
 
-    pub fn revision(&self) -> Option<Revision> {
-        self.seen.revision
+    pub fn has_launched(&self) -> bool {
+        !self.launches.is_empty()
     }
 
-    /// The last line that the server sent, and the last that it received.
-    pub fn last_lines(&self) -> (Option<&str>, Option<&str>) {
-        (self.seen.last_sent.as_deref(), self.seen.last_received.as_deref())
+    /// Whether each server that the client used has had its input closed. One that it only probed may just be killed.
+    pub fn has_closed_each_server(&self) -> bool {
+        self.launches.values().all(|connection| connection.is_closed || !connection.is_used)
     }
 
-    /// The first step of the job that the client has not taken.
-    pub fn next_step(&self) -> Option<&'static str> {
-        if self.launches.is_empty() {
-            return Some("a launch of the server whose command line was appended to the client's");
-        }
-        let seen = &self.seen;
-        let start_again = match seen.scenario {
-            _ if !seen.first_start.was_called() => None,
-            Scenario::ToolError => Some("a second call of start_timer, since the first gave a tool error"),
-            Scenario::SlowReply => Some("a wait for start_timer's reply, or a cancellation and a second call"),
-            Scenario::InputRequired => Some("a retry of start_timer, since the first result was an interim one"),
-            _ => None,
-        };
-        seen.job.next_step(seen.scenario != Scenario::Pagination || seen.cursors.all_followed(), start_again)
-    }
-
-    /// If the client may give up on the job: what is still expected of it.
-    pub fn way_out(&self) -> Option<&'static str> {
-        if self.seen.first_start.ended_the_server {
-            return Some(
-                "an exit, with any status, once the server has exited; a new launch and the job may come first",
-            );
-        }
-        (self.seen.was_offered_older && !self.seen.went_past_handshake)
-            .then_some("an exit, with any status, from a client that will not use the revision")
-    }
-
-    pub fn has_probed(&self) -> bool {
-        self.seen.probed
-    }
-
-    /// Whether each server that did some of the job has had its input closed. A mere probe may just be killed.
-    pub fn saw_the_close(&self) -> bool {
-        self.launches.values().all(|connection| connection.is_closed || !connection.has_worked)
-    }
-
-    /// Only the plain scenarios report this, since it would be the same in all.
-    pub fn unclosed(&self) -> Option<Finding> {
-        let revision = self.revision().filter(|&revision| self.seen.scenario == Scenario::plain(revision))?;
+    pub fn unclosed_server(&self) -> Option<Finding> {
+        let revision = self.seen.revision.filter(|_| !self.has_closed_each_server())?;
         let page = if revision.is_modern() { "basic/transports/stdio#shutdown" } else { "basic/lifecycle#shutdown" };
-        let finding =
-            Finding::new(Clause::should(revision, page), "a shutdown that begins by closing the server's stdin");
-        (!self.saw_the_close()).then(|| finding.received("no end of input"))
+        let expected = "a shutdown that begins by closing the server's stdin";
+        Some(Finding::new(Clause::should(revision, page), expected).received("no end of input"))
     }
 }

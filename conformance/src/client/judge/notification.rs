@@ -31,7 +31,7 @@ pub fn faults(method: &str, params: &Value, revision: Revision, handshake: &Valu
     let cancelled = &params["requestId"];
     let of_method = match method {
         _ if REQUESTS.contains(&method) => Some(must(revision.messages_page(), "an id on a request")),
-        "notifications/cancelled" if Id::from_json(&cancelled.to_string()).is_none() => {
+        "notifications/cancelled" if Id::from_value(cancelled).is_none() => {
             Some(must("schema", "a requestId that is a string or an integer"))
         }
         "notifications/cancelled" if !revision.is_modern() && *cancelled == handshake["id"] => {
@@ -43,9 +43,9 @@ pub fn faults(method: &str, params: &Value, revision: Revision, handshake: &Valu
         "notifications/roots/list_changed"
             if !revision.is_modern() && handshake["params"]["capabilities"]["roots"].is_null() =>
         {
-            Some(Finding::new(params::as_negotiated(revision), "no news of roots from a client that declared none"))
+            Some(Finding::new(Clause::negotiated(revision), "no news of roots from a client that declared none"))
         }
-        _ => params::removed(method, revision),
+        _ => params::removed_method(method, revision),
     };
     let of_meta = params.get("_meta").filter(|meta| !meta.is_object());
     of_method.into_iter().chain(of_meta.map(|_| must("schema", "a _meta that is an object"))).collect()

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::client::scenario::Scenario;
+use crate::client::scenarios::{LEGACY, MODERN};
 use crate::jsonrpc::is_integer;
 use crate::meta::{CAPABILITIES, CLIENT_INFO, VERSION};
 use crate::revision::Revision;
@@ -32,7 +32,7 @@ pub fn faults(method: &str, params: &Value, revision: Revision) -> Vec<Finding> 
     require(optional(meta.get("progressToken"), is_token), &schema, "a progressToken that is a string or an integer");
 
     if revision.is_modern() {
-        let clause = Scenario::Modern.clause(revision);
+        let clause = (MODERN.clause)(revision);
         require(meta[VERSION].is_string(), &clause, &format!("a string at {VERSION} in each request's _meta"));
         let has_capabilities = meta[CAPABILITIES].is_object();
         require(has_capabilities, &clause, &format!("an object at {CAPABILITIES} in each request's _meta"));
@@ -42,7 +42,7 @@ pub fn faults(method: &str, params: &Value, revision: Revision) -> Vec<Finding> 
     }
     match method {
         "initialize" => {
-            let clause = Scenario::Legacy.clause(revision);
+            let clause = (LEGACY.clause)(revision);
             require(params["protocolVersion"].is_string(), &clause, "a protocolVersion that is a string");
             require(params["capabilities"].is_object(), &clause, "capabilities that are an object");
             require(is_identity(&params["clientInfo"]), &clause, "a clientInfo with a name and a version");
@@ -60,12 +60,12 @@ pub fn faults(method: &str, params: &Value, revision: Revision) -> Vec<Finding> 
         }
         _ => {}
     }
-    faults.extend(removed(method, revision));
+    faults.extend(removed_method(method, revision));
     faults
 }
 
 /// The spec has no clause against a method that it dropped, so this is only our advice.
-pub fn removed(method: &str, revision: Revision) -> Option<Finding> {
+pub fn removed_method(method: &str, revision: Revision) -> Option<Finding> {
     const REMOVED: [&str; 6] = [
         "ping",
         "logging/setLevel",
@@ -82,14 +82,7 @@ pub fn removed(method: &str, revision: Revision) -> Option<Finding> {
     })
 }
 
-/// The clause that keeps both sides to the revision and capabilities of the handshake.
-pub fn as_negotiated(revision: Revision) -> Clause {
-    // This was only a SHOULD in the first two revisions.
-    let level = if revision >= Revision::V2025_06_18 { Clause::must } else { Clause::should };
-    level(revision, "basic/lifecycle#operation")
-}
-
-/// The server capability that a legacy request needs, as a JSON pointer, among those that the core lacks.
+/// The server capability that a legacy request needs, as a JSON pointer, if it is one that the reference server may lack.
 pub fn capability_needed(method: &str, revision: Revision) -> Option<&'static str> {
     match method {
         "logging/setLevel" => Some("/logging"),

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
-use timekeeper_mcp::mcp::era::Protocol;
 
 use super::options::Options;
 use super::timers::Timers;
@@ -30,7 +29,7 @@ impl Log {
         if !fs::metadata(&path).is_ok_and(|transcript| transcript.len() > 0) {
             Timers::beside(&path).clear();
         }
-        let command = [env!("CARGO_PKG_NAME"), "serve", "--scenario", &options.scenario.to_string()].map(String::from);
+        let command = [env!("CARGO_PKG_NAME"), "serve", "--scenario", options.scenario.name].map(String::from);
         let transcript = Writer::start(&path, None, command.into())?;
         Ok(Self(Mutex::new(Files { transcript, report, traffic: 0 })))
     }
@@ -68,14 +67,15 @@ impl LiveReport {
         ensure!(!path.exists() || path.is_file(), "cannot write {}: it is not a plain file", path.display());
         ensure!(path != transcript, "the report and the transcript need a file each");
         let schemas = options.schemas.as_deref().map(OfficialSchemas::load).transpose()?.map(Arc::new);
-        let judge = Judge::new(options.scenario, schemas);
-        let mut report_file = ReportFile { path: path.to_owned(), judge, claimed: options.era, strict: options.strict };
+        let mut judge = Judge::new(options.scenario, options.era, schemas);
+        judge.seen.is_serving = true;
+        let mut report_file = ReportFile { path: path.to_owned(), judge, strict: options.strict };
 
         let file = File::options().read(true).write(true).create(true).truncate(false).open(transcript);
         let mut transcript = Reader::new(file.with_context(|| format!("cannot write {}", transcript.display()))?);
         transcript.locked(|transcript| {
             let earlier = fs::read(path).ok().and_then(|json| serde_json::from_slice::<Report>(&json).ok());
-            let name = options.scenario.to_string();
+            let name = options.scenario.name;
             if !earlier.is_some_and(|report| report.verdicts.iter().any(|verdict| verdict.name == name)) {
                 transcript.file().set_len(0)?;
             }
@@ -88,16 +88,15 @@ impl LiveReport {
 struct ReportFile {
     path: PathBuf,
     judge: Judge,
-    claimed: Option<Protocol>,
     strict: bool,
 }
 
 impl ReportFile {
-    /// Call with the transcript locked, so that launches take turns and the last report is the fullest.
+    /// Call with the transcript locked, so that launches take turns and the last report covers them all.
     fn update(&mut self, transcript: &mut Reader) -> Result<()> {
         self.judge.catch_up(transcript)?;
         let mut report = Report::new(&[], self.strict);
-        report.add(self.judge.verdict_so_far(self.claimed));
+        report.add(self.judge.verdict_so_far());
         let next = self.path.with_added_extension("tmp");
         fs::write(&next, serde_json::to_string_pretty(&report)? + "\n")
             .and_then(|()| fs::rename(&next, &self.path))

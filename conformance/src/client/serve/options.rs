@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use timekeeper_mcp::mcp::era::Protocol;
 
-use crate::client::scenario::Scenario;
+use crate::client::scenarios::Scenario;
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Options {
     /// How to behave
-    #[arg(long, value_name = "NAME")]
-    pub scenario: Scenario,
+    #[arg(long, value_name = "NAME", value_parser = Scenario::parser())]
+    pub scenario: &'static Scenario,
     /// Keep a JSON report here, current after each message. Launches add up until it is deleted
     #[arg(long, value_name = "FILE", required_unless_present = "transcript")]
     pub report: Option<PathBuf>,

@@ -9,8 +9,8 @@ use timekeeper_mcp::store::{Error, Memory, Store, folder};
 use timekeeper_mcp::timer::{self, Timer};
 use uuid::Uuid;
 
-/// A file beside the transcript, with a line for each version of each timer. The first call of `start_timer` makes it.
-/// The server's own store will not do: it waits for the disk, and a busy one would use up the client's time.
+/// A file beside the transcript, with a line for each version of each timer. The first call of `start_timer` creates it.
+/// timekeeper-mcp's own store is not used, since it syncs to disk, and a busy disk would use up the client's time.
 #[derive(Clone)]
 pub struct Timers(PathBuf);
 

@@ -51,7 +51,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let mut player = Player::default();
     for (launch, number) in launches.iter().zip(1..) {
         let exchanges = player.play(&server, launch)?;
-        // A list that excused a server which never replies would let any server through.
+        // If expected failures could excuse a server that never replies, any server would pass.
         let has_replied = exchanges.iter().any(|exchange| matches!(exchange.answer, Answer::Reply(_)));
         let add = if has_replied { Reporter::add } else { Reporter::add_fatal };
         let requests = launch.messages().zip(exchanges).filter(|(recorded, _)| is_request(recorded));
@@ -59,7 +59,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             add(&mut reporter, verdict(&check, recorded, exchange))?;
         }
     }
-    reporter.finish()
+    Ok(reporter.finish()?.exit_code())
 }
 
 fn is_request(recorded: &Recorded) -> bool {

@@ -14,8 +14,8 @@ use crate::server::under_test::ServerUnderTest;
 use crate::verdict::{Clause, Finding};
 
 pub const PAGE: &str = "docs/harness.md#replay";
-/// Where a request hands back a value that the server made up.
-const HANDED_BACK: [&str; 3] = ["/params/arguments/timer_id", "/params/cursor", "/params/requestState"];
+/// The places in a request where the client sends back a value that it got from the server.
+const ECHOED_VALUES: [&str; 3] = ["/params/arguments/timer_id", "/params/cursor", "/params/requestState"];
 
 /// A message of the client, and what came of it.
 pub struct Exchange {
@@ -35,7 +35,7 @@ pub enum Answer {
 /// One player serves all launches of a transcript, since a stored timer outlives its process.
 #[derive(Default)]
 pub struct Player {
-    /// For each place in `HANDED_BACK`, each recorded value with the live one that stands for it.
+    /// For each place in `ECHOED_VALUES`, each recorded value with the live one that stands for it.
     live_values: [Vec<(Value, Value)>; 3],
 }
 
@@ -44,18 +44,18 @@ impl Player {
     pub fn play(&mut self, server: &ServerUnderTest, launch: &Launch) -> Result<Vec<Exchange>> {
         let mut session = Session::start(server, &Setup::default(), Revision::LEGACY)?;
         session.clause = Clause::rule(PAGE);
-        session.answers = launch.answers.clone();
-        let (mut exchanges, mut is_initialized, mut has_broken_off) = (Vec::new(), false, false);
+        session.recorded_responses = launch.answers.clone();
+        let (mut exchanges, mut is_initialized, mut has_failed) = (Vec::new(), false, false);
         for line in &launch.lines {
             let mut played: Vec<_> = line.messages.iter().map(|recorded| self.prepare(recorded)).collect();
-            if !has_broken_off {
+            if !has_failed {
                 if let Some(Exchange { request, .. }) = played.first().filter(|_| !is_initialized) {
                     let is_modern = request["params"]["_meta"].get(meta::VERSION).is_some();
                     session.revision = if is_modern { Revision::MODERN } else { Revision::LEGACY };
                     session.is_probing = request["method"] == "server/discover";
                 }
                 session.send(bytes_of(line, &played));
-                has_broken_off = !self.await_replies(&mut session, &line.messages, &mut played);
+                has_failed = !self.await_replies(&mut session, &line.messages, &mut played);
                 is_initialized |= played.iter().any(Exchange::is_handshake);
             }
             exchanges.extend(played);
@@ -67,20 +67,21 @@ impl Player {
 
     fn prepare(&self, recorded: &Recorded) -> Exchange {
         let mut request = recorded.message.value.clone();
-        for (place, values) in HANDED_BACK.iter().zip(&self.live_values) {
+        for (place, values) in ECHOED_VALUES.iter().zip(&self.live_values) {
             if let Some(value) = request.pointer_mut(place)
                 && let Some((_, live)) = values.iter().rfind(|(recorded, _)| recorded == value)
             {
                 value.clone_from(live);
             }
         }
-        let reason = recorded.excuse.unwrap_or("the replay of this launch broke off before it");
+        let reason = recorded.reason_for_no_reply.unwrap_or("the replay of this launch stopped at an earlier request");
         Exchange { request, answer: Answer::NotAwaited(reason) }
     }
 
     /// Fills in the answers to one line. False if the server is of no further use.
     fn await_replies(&mut self, session: &mut Session, line: &[Recorded], played: &mut [Exchange]) -> bool {
-        let is_awaited = |recorded: &Recorded| recorded.message.kind == Kind::Request && recorded.excuse.is_none();
+        let is_awaited =
+            |recorded: &Recorded| recorded.message.kind == Kind::Request && recorded.reason_for_no_reply.is_none();
         let mut awaited: Vec<_> = line.iter().zip(played).filter(|(recorded, _)| is_awaited(recorded)).collect();
         let deadline = session.deadline();
         while let Some((_, first)) = awaited.first_mut() {
@@ -98,7 +99,7 @@ impl Player {
             let (recorded, exchange) = awaited.remove(index);
             let method = recorded.message.method();
             if method == Some("initialize") {
-                session.take_revision(&reply);
+                session.adopt_revision(&reply);
             }
             recorded.reply.iter().for_each(|recorded| self.learn(recorded, &reply.value));
             exchange.answer = match session.validate(session.revision, &reply, method) {
@@ -110,7 +111,7 @@ impl Player {
     }
 
     fn learn(&mut self, recorded: &Value, live: &Value) {
-        let pairs = handed_out(recorded).into_iter().zip(handed_out(live));
+        let pairs = values_to_echo(recorded).into_iter().zip(values_to_echo(live));
         for (values, (recorded, live)) in self.live_values.iter_mut().zip(pairs) {
             values.extend(recorded.zip(live));
         }
@@ -130,8 +131,8 @@ impl Exchange {
     }
 }
 
-/// The values in a reply that belong in the places of `HANDED_BACK`.
-fn handed_out(reply: &Value) -> [Option<Value>; 3] {
+/// The values in a reply that belong in the places of `ECHOED_VALUES`.
+fn values_to_echo(reply: &Value) -> [Option<Value>; 3] {
     [timer_id(reply), reply["result"].get("nextCursor").cloned(), reply["result"].get("requestState").cloned()]
 }
 

@@ -16,7 +16,7 @@ use crate::transcript::{Event, Reader, Side};
 pub struct Launch {
     /// The recorded server's command. Empty where only the client's lines were kept.
     pub command: Vec<String>,
-    /// What the client wrote, but for its responses.
+    /// What the client wrote, except its responses.
     pub lines: Vec<ClientLine>,
     /// The client's responses, each with the method of the server's request.
     pub answers: Vec<(String, Value)>,
@@ -38,7 +38,7 @@ pub struct Recorded {
     pub message: Message,
     pub reply: Option<Value>,
     /// Why no server has to reply to it.
-    pub excuse: Option<&'static str>,
+    pub reason_for_no_reply: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,7 +82,7 @@ pub fn read(path: &Path) -> Result<Vec<Launch>> {
     let mut reader = Reader::new(File::open(path)?);
     let mut launches = Vec::<(u64, Launch)>::new();
     while let Some(entry) = reader.entry()? {
-        // The latest of that number, since transcripts that were joined repeat them.
+        // Take the latest launch with this number, since numbers repeat in transcripts that were joined.
         let launch = launches.iter_mut().rfind(|(number, _)| *number == entry.launch);
         match (entry.event, launch) {
             (Event::Start { command, .. }, _) => launches.push((entry.launch, Launch { command, ..Launch::default() })),
@@ -108,7 +108,7 @@ impl Launch {
             unfinished.extend(piece);
             if piece.ends_with(b"\n") {
                 let line = std::mem::take(unfinished);
-                // The revision that takes the most forms of line.
+                // This revision also accepts batches.
                 let frame = jsonrpc::parse(&line, Revision::V2025_03_26).ok();
                 match from {
                     Side::Client => self.client_line(line, frame.as_ref()),
@@ -121,7 +121,7 @@ impl Launch {
     fn client_line(&mut self, bytes: Vec<u8>, frame: Option<&Frame>) {
         let mut messages = Vec::new();
         for message in frame.into_iter().flat_map(Frame::messages) {
-            let excuse = match message.method() {
+            let reason_for_no_reply = match message.method() {
                 None => {
                     let asked = self.asked.iter().rfind(|(id, _)| *id == message.id);
                     self.answers.extend(asked.map(|(_, method)| (method.clone(), message.value.clone())));
@@ -129,14 +129,16 @@ impl Launch {
                 }
                 Some("notifications/cancelled") => {
                     let id = Id::from_json(&message.value["params"]["requestId"].to_string());
-                    self.unanswered(id.as_ref()).into_iter().for_each(|it| it.excuse = Some("the client cancelled it"));
+                    self.unanswered(id.as_ref())
+                        .into_iter()
+                        .for_each(|it| it.reason_for_no_reply = Some("the client cancelled it"));
                     None
                 }
                 Some("subscriptions/listen") => Some("a subscription stays open"),
                 Some("server/discover") if !self.command.is_empty() => Some("the recorded server ignored it"),
                 _ => matches!(frame, Some(Frame::Batch(_))).then_some("the recorded server did not take the batch"),
             };
-            messages.push(Recorded { message: message.clone(), reply: None, excuse });
+            messages.push(Recorded { message: message.clone(), reply: None, reason_for_no_reply });
         }
         if frame.is_none() || !messages.is_empty() {
             self.lines.push(ClientLine { bytes, messages });
@@ -150,7 +152,7 @@ impl Launch {
                 let Some(request) = self.unanswered(message.id.as_ref()) else { return };
                 // The result of a subscription comes only when it ends.
                 if message.kind == Kind::Error || request.message.method() != Some("subscriptions/listen") {
-                    (request.reply, request.excuse) = (Some(message.value.clone()), None);
+                    (request.reply, request.reason_for_no_reply) = (Some(message.value.clone()), None);
                 }
             }
             _ => {}

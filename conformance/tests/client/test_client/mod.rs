@@ -1,5 +1,7 @@
 //! A correct client that can be spoiled in one way at a time. The harness launches it as this same test binary.
 
+mod job;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{self, Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
@@ -8,6 +10,8 @@ use std::{env, fs, mem, thread};
 use serde_json::{Value, json};
 
 pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+/// Before a fault's name: the client speaks 2025-03-26, and puts each message after `initialize` in a batch.
+pub const BATCHING: &str = "batching:";
 
 /// The words that launch it. Those that the harness appends follow the `--`, as filters that match no test.
 pub fn command() -> Vec<String> {
@@ -17,7 +21,25 @@ pub fn command() -> Vec<String> {
 
 /// `FAULT` is the name of a bad habit, or an edit of each message of one method: `METHOD POINTER [JSON]`.
 fn has(fault: &str) -> bool {
-    env::var("FAULT").is_ok_and(|chosen| chosen == fault)
+    env::var("FAULT").is_ok_and(|chosen| chosen.trim_start_matches(BATCHING) == fault)
+}
+
+fn is_batching() -> bool {
+    env::var("FAULT").is_ok_and(|chosen| chosen.starts_with(BATCHING))
+}
+
+fn capabilities() -> Value {
+    match () {
+        _ if has("declares-nothing") => json!({}),
+        _ if has("declares-only-urls") => json!({"elicitation": {"url": {}}}),
+        _ => json!({"elicitation": {}}),
+    }
+}
+
+/// With `answers:JSON`, that is the answer to every form.
+fn form_answer() -> Value {
+    let chosen = env::var("FAULT").ok().and_then(|fault| serde_json::from_str(fault.strip_prefix("answers:")?).ok());
+    chosen.unwrap_or(json!({"action": "accept", "content": {"nickname": "tea"}}))
 }
 
 fn spoil(message: &mut Value) {
@@ -53,6 +75,9 @@ struct Session {
     is_modern: bool,
     last_id: u64,
     list_is_stale: bool,
+    tools: Vec<Value>,
+    /// True once a client that batches has agreed on 2025-03-26.
+    batches: bool,
 }
 
 impl Session {
@@ -63,7 +88,16 @@ impl Session {
         command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
         let mut server = command.spawn().unwrap();
         let (input, output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
-        Self { server, input, output, is_modern: false, last_id: 0, list_is_stale: false }
+        Self {
+            server,
+            input,
+            output,
+            is_modern: false,
+            last_id: 0,
+            list_is_stale: false,
+            tools: Vec::new(),
+            batches: false,
+        }
     }
 
     fn connect() -> Self {
@@ -104,7 +138,7 @@ impl Session {
     fn line(&mut self, mut message: Value) -> String {
         message["jsonrpc"] = json!("2.0");
         spoil(&mut message);
-        format!("{message}\n")
+        if self.batches { format!("[{message}]\n") } else { format!("{message}\n") }
     }
 
     fn write(&mut self, bytes: impl AsRef<[u8]>) {
@@ -121,10 +155,12 @@ impl Session {
         if self.is_modern || (has("stays-modern") && method != "initialize") {
             params["_meta"] = json!({
                 VERSION: "2026-07-28",
-                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientCapabilities": capabilities(),
                 "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
-                "progressToken": self.last_id,
             });
+        }
+        if (method == "tools/call" || self.is_modern) && !has("gives-no-token") {
+            params["_meta"]["progressToken"] = json!(self.last_id);
         }
         self.line(json!({"id": self.last_id, "method": method, "params": params}))
     }
@@ -153,7 +189,10 @@ impl Session {
             text = text.replace('🕰', "\u{fffd}\u{fffd}\u{fffd}");
         }
         assert!(!has("limits-lines") || text.len() < 1 << 20, "the line is too long");
-        if text.is_empty() { Value::Null } else { serde_json::from_str(&text).unwrap() }
+        match if text.is_empty() { Value::Null } else { serde_json::from_str(&text).unwrap() } {
+            Value::Array(mut batch) if self.batches => batch.remove(0),
+            message => message,
+        }
     }
 
     fn reply(&mut self) -> Value {
@@ -162,6 +201,16 @@ impl Session {
             match message["method"].as_str() {
                 Some("ping") if !has("ignores-pings") => self.send(json!({"id": message["id"], "result": {}})),
                 Some("notifications/tools/list_changed") => self.list_is_stale = true,
+                Some("elicitation/create") if !has("refuses-forms") => {
+                    if has("pings-before-it-answers") {
+                        self.ask("ping", json!({}));
+                    }
+                    assert!(!has("crashes-on-a-form"));
+                    self.send(json!({"id": message["id"], "result": form_answer()}));
+                }
+                Some("notifications/progress") if has("stops-at-full-progress") => {
+                    assert_ne!(message["params"]["progress"], message["params"]["total"]);
+                }
                 Some(method) if method != "ping" && message.get("id").is_some() => self.refuse(&message["id"]),
                 Some(_) if !has("takes-the-next-line") => {}
                 _ => return message,
@@ -189,6 +238,11 @@ impl Session {
             thread::sleep(Duration::from_secs(4));
         }
         let reply = if is_silent { Value::Null } else { self.reply() };
+        let is_refused = reply["error"]["code"] == -32022;
+        if is_refused && has("hangs-when-refused") {
+            hang();
+        }
+        assert!(!is_refused || has("falls-back-on-any-error"), "no version in common");
         self.is_modern = reply["result"].is_object();
         assert!(self.is_modern || !has("never-falls-back"));
         assert!(self.is_modern || !has("falls-back-on-one-code") || reply["error"]["code"] == -32601);
@@ -197,10 +251,13 @@ impl Session {
 
     fn initialize(&mut self) {
         self.is_modern = false;
-        let asked = if has("asks-for-the-oldest") { "2024-11-05" } else { "2025-11-25" };
+        let newest = if is_batching() { "2025-03-26" } else { "2025-11-25" };
+        let asked = if has("asks-for-the-oldest") { "2024-11-05" } else { newest };
         let info = json!({"name": "test", "version": "1"});
-        let mut lines =
-            self.request_line("initialize", json!({"protocolVersion": asked, "capabilities": {}, "clientInfo": info}));
+        let mut lines = self.request_line(
+            "initialize",
+            json!({"protocolVersion": asked, "capabilities": capabilities(), "clientInfo": info}),
+        );
         if has("does-not-wait") {
             lines += &self.request_line("prompts/list", json!({}));
         }
@@ -209,7 +266,11 @@ impl Session {
         }
         self.write(lines);
         let agreed = self.reply()["result"]["protocolVersion"].take();
+        if agreed.is_null() && has("hangs-when-refused") {
+            hang();
+        }
         assert!(agreed.is_string());
+        self.batches = is_batching() && agreed == asked;
         if agreed != asked && has("declines") {
             process::exit(7);
         } else if agreed != asked && has("hangs-on-an-offer") {
@@ -221,93 +282,6 @@ impl Session {
             self.send(json!({"method": "notifications/initialized"}));
         }
     }
-
-    fn list(&mut self) {
-        let mut params = json!({});
-        loop {
-            let page = self.ask("tools/list", params)["result"].take();
-            let known = ["tools", "nextCursor", "_meta", "resultType", "ttlMs", "cacheScope"];
-            assert!(
-                !has("refuses-unknown-fields") || page.as_object().unwrap().keys().all(|key| known.contains(&&**key))
-            );
-            match page["nextCursor"].as_str() {
-                Some("") if has("stops-at-an-empty-cursor") => return,
-                Some(cursor) if has("trims-cursors") => params = json!({"cursor": cursor.trim()}),
-                Some(cursor) if !has("reads-one-page") => params = json!({"cursor": cursor}),
-                _ => return,
-            }
-        }
-    }
-
-    /// Sends a call and gives up on it at once, as a client with a short timeout would.
-    fn abandon(&mut self, params: &Value) {
-        let line = self.request_line("tools/call", params.clone());
-        self.write(line);
-        if has("cancels-and-asks-again") {
-            self.send(json!({"method": "notifications/cancelled", "params": {"requestId": self.last_id}}));
-        }
-    }
-
-    /// Calls a tool, and does whatever it takes to get its result.
-    fn result_of(&mut self, mut params: Value) -> Value {
-        if has("launches-for-each-call") {
-            self.reconnect();
-        }
-        let result = self.ask("tools/call", params.clone())["result"].take();
-        if result.is_null() {
-            assert!(!has("gives-up-with-the-server"));
-            if has("waits-for-a-dead-server") {
-                hang();
-            }
-            self.reconnect();
-        } else if let Some(state) = result["requestState"].as_str() {
-            assert!(!has("knows-no-interim-result"));
-            if !has("drops-the-state") {
-                params["requestState"] = json!(if has("trims-the-state") { state.trim() } else { state });
-            }
-            self.last_id -= u64::from(has("retries-under-the-same-id"));
-        } else if result["isError"] != true || has("ignores-is-error") {
-            return result;
-        }
-        assert!(!has("gives-up-on-a-tool-error"));
-        self.ask("tools/call", params)["result"].take()
-    }
-
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
-        let params = json!({"name": tool, "arguments": arguments});
-        if tool == "start_timer" && (has("cancels-and-asks-again") || has("asks-again")) {
-            self.abandon(&params);
-        }
-        let mut result = self.result_of(params);
-        if mem::take(&mut self.list_is_stale) && !has("keeps-its-first-list") {
-            self.list();
-        }
-        if has("needs-structured-content") {
-            return result["structuredContent"].take();
-        }
-        serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap()
-    }
-
-    fn misbehave(&mut self) {
-        let fault = env::var("FAULT").unwrap_or_default();
-        if let Some(text) = fault.strip_prefix("writes:") {
-            self.write(format!("{text}\n"));
-        } else if let Some(method) = fault.strip_prefix("asks:") {
-            self.ask(method, json!({"level": "error"}));
-        } else if has("writes-latin-1") {
-            self.write(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/\xe9\"}\n");
-        } else if has("overlaps-ids") {
-            let line = self.request_line("prompts/list", json!({}));
-            self.write(line.repeat(2));
-            self.reply();
-            self.reply();
-        } else if has("leaves-as-it-is-pinged") {
-            self.send(json!({"id": "last", "method": "ping"}));
-            self.read();
-        } else if has("floods") {
-            while self.input.write_all(&[b'x'; 1 << 16]).is_ok() {}
-        }
-    }
 }
 
 #[test]
@@ -316,6 +290,9 @@ fn main() {
     // A run with --ignored names no server.
     if env::var("ERA").is_err() || has("never-launches") {
         return;
+    }
+    if has("starts-slowly") {
+        thread::sleep(Duration::from_secs(4));
     }
     let mut session = Session::connect();
     if !has("skips-the-list") {
