@@ -214,13 +214,14 @@ impl<'s, 'a> StepRunner<'s, 'a> {
                 None if overtaken => Instant::now() + self.session.server.timeouts.reply() / 5,
                 _ => self.session.deadline(),
             };
-            let reply = self.session.reply(deadline, &expected).map_err(|failure| match failure.silence {
+            let reply = match self.session.reply(deadline, &expected) {
                 // A server that answered a later line has skipped this one. It does not hang.
-                Some(_) if overtaken => {
-                    failure.received("(nothing, though a later line was answered)").with_silence(None)
+                Err(failure) if overtaken && failure.silence.is_some() => {
+                    self.session.is_idle = failure.silence == Some(Silence::TimedOut);
+                    return Err(failure.received("(nothing, though a later line was answered)").with_silence(None));
                 }
-                _ => failure,
-            })?;
+                reply => reply?,
+            };
             let Some(index) = awaited.iter().position(|awaited| id_of(awaited) == reply.message.id) else {
                 return Err(self.session.fault(expected));
             };

@@ -45,7 +45,7 @@ pub struct Session<'a> {
     pub recorded_responses: Vec<(String, Value)>,
     /// Whether the harness declares elicitation, sampling and roots.
     pub answers_input: bool,
-    /// True from the reply to a request until the next write. A check that fails then leaves the process usable.
+    /// True while the server works and owes no reply that may still come. A check that fails then leaves the process usable.
     pub is_idle: bool,
     /// The text of the harness's own `initialize`, and its reply.
     pub handshake: Option<(String, Value)>,

@@ -16,7 +16,7 @@ impl Session {
             assert!(
                 !has("refuses-unknown-fields") || page.as_object().unwrap().keys().all(|key| known.contains(&&**key))
             );
-            self.tools.extend(page["tools"].as_array().unwrap().iter().map(|tool| tool["name"].clone()));
+            self.tools.extend(page["tools"].as_array().into_iter().flatten().map(|tool| tool["name"].clone()));
             match page["nextCursor"].as_str() {
                 Some("") if has("stops-at-an-empty-cursor") => return,
                 Some(cursor) if has("trims-cursors") => params = json!({"cursor": cursor.trim()}),
