@@ -42,7 +42,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags, state: &State) -> Result {
-    let Some(request) = read_request(flags.host)? else { return Ok(()) };
+    let Some(request) = read_request(flags.host)?.filter(|it| !it.is_for_another_hook()) else { return Ok(()) };
     let (verdict, failure) = match state.folder() {
         Ok(folder) => {
             let settings = Settings {

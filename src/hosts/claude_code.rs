@@ -21,7 +21,7 @@ pub const HOST: Host = Host {
     },
     files,
     hooks: Some(Hooks {
-        pasted_into: "settings.json",
+        pasted_into: Some("settings.json"),
         layout: Layout::Grouped { takes_args: true },
         tool_prefix: |server| {
             format!("mcp__{}__", server.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"))
@@ -154,7 +154,7 @@ fn reply(mut answer: Answer) -> Option<Value> {
 }
 
 const COMMAND: Command = Command {
-    program: "claude",
+    programs: &["claude"],
     obstacle: |arguments| {
         let skips_hooks = arguments.has_any(&["--bare", "--safe-mode"]);
         skips_hooks

@@ -21,7 +21,7 @@ pub const HOST: Host = Host {
     },
     files,
     hooks: Some(Hooks {
-        pasted_into: "hooks.json",
+        pasted_into: None,
         layout: Layout::Grouped { takes_args: false },
         tool_prefix: |server| format!("mcp__{server}__"),
         // It runs tools unasked that say they destroy nothing and reach nothing outside.
@@ -146,7 +146,7 @@ fn reply(mut answer: Answer) -> Option<Value> {
 }
 
 const COMMAND: Command = Command {
-    program: "codex",
+    programs: &["codex"],
     obstacle,
     headless: &["exec", "e", "review"],
     resume,

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 pub struct Command {
-    /// The program's name.
-    pub program: &'static str,
+    /// The names that the program is installed under.
+    pub programs: &'static [&'static str],
     /// Why the hooks will not see the budget under these arguments, if they will not.
     pub obstacle: fn(&Arguments) -> Option<&'static str>,
     /// The words, any one of which makes it run without a person at the terminal.

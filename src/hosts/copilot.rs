@@ -1,5 +1,7 @@
 //! GitHub Copilot CLI.
 
+use std::{fs, path::Path};
+
 use serde_json::Value;
 
 use super::{
@@ -8,6 +10,7 @@ use super::{
     command::Command,
     folders,
     settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
+    vscode,
     wire::{ClaudeReader, ClaudeReply, prompt},
 };
 
@@ -20,7 +23,7 @@ pub const HOST: Host = Host {
     },
     files,
     hooks: Some(Hooks {
-        pasted_into: "hooks/timekeeper.json",
+        pasted_into: None,
         layout: Layout::Flat,
         tool_prefix: |server| format!("{server}-"),
         approves_tools: true,
@@ -35,6 +38,7 @@ fn files() -> Files {
     let folder = folders::variable("COPILOT_HOME").unwrap_or_else(|| folders::home().join(".copilot"));
     let (own, settings) = (folder.join("hooks").join("timekeeper.json"), File::jsonc(folder.join("settings.json")));
     let others = folders::json_files(&folder.join("hooks")).into_iter().filter(|path| *path != own);
+    let others = others.filter(|path| !path.ends_with(vscode::HOOKS_FILE));
     let others: Vec<_> = others.map(File::jsonc).collect();
     let own = File { blank: "{\n  \"version\": 1\n}\n", ..File::json(own) };
     let servers = Table::new(File::jsonc(folder.join("mcp-config.json")), &["mcpServers"]);
@@ -42,12 +46,19 @@ fn files() -> Files {
     let project = ["settings.json", "settings.local.json"].map(|name| File::jsonc(github.join("copilot").join(name)));
     let switches = [&settings].into_iter().chain(&project).map(|file| Switch { file: file.clone(), needed_change });
     Files {
+        is_present: folder.is_dir() && !holds_only(&folder, vscode::HOOKS_FILE),
         switches: switches.chain([Switch { file: own.clone(), needed_change: needed_change_of_own_file }]).collect(),
         hooks: [own, settings].into_iter().chain(others).collect(),
         shared_hooks: folders::json_files(&github.join("hooks")).into_iter().map(File::jsonc).chain(project).collect(),
         shared_servers: vec![(File::jsonc(".mcp.json".into()), &["mcpServers"])],
         ..Files::new(folder, servers)
     }
+}
+
+/// Whether there is nothing in the folder but this file, and the folders on the way to it.
+fn holds_only(folder: &Path, file: &str) -> bool {
+    let count = |folder: &Path| fs::read_dir(folder).map_or(0, Iterator::count);
+    folder.join(file).exists() && Path::new(file).ancestors().skip(1).all(|it| count(&folder.join(it)) == 1)
 }
 
 fn needed_change(settings: &Value, _: &HookEntry) -> Option<&'static str> {
@@ -59,7 +70,7 @@ fn needed_change_of_own_file(content: &Value, hook: &HookEntry) -> Option<&'stat
     needed_change(content, hook).filter(|_| hook.file.path.ends_with("timekeeper.json"))
 }
 
-static ADAPTER: Adapter = Adapter {
+pub(super) static ADAPTER: Adapter = Adapter {
     // A subagent has a session of its own, which ends with `Stop`.
     events: &[
         ("SessionStart", Start),
@@ -94,7 +105,7 @@ fn reply(answer: Answer) -> Option<Value> {
 }
 
 const COMMAND: Command = Command {
-    program: "copilot",
+    programs: &["copilot"],
     obstacle: |_| None,
     headless: &["-p", "--prompt"],
     resume: |arguments, session| {

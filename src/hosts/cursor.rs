@@ -1,18 +1,120 @@
 //! Cursor.
+//!
+//! It also runs the hooks in Claude Code's settings, but gives them its own names for events. No other adapter knows
+//! those names, so each event counts once.
+
+use serde_json::{Value, json};
 
 use super::{
-    Host, folders,
-    settings::{ByHand, Entry, File, Files, Rewrites, Server, Table},
+    Host,
+    adapter::{Adapter, Answer, EventKind, EventKind::*},
+    command::Command,
+    folders,
+    settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
+    wire::{ClaudeReader, Loose, Payload},
 };
+use crate::hold::Event;
 
 pub const HOST: Host = Host {
     name: "cursor",
     server: Server { entry: Entry::Stdio, rewrites: Rewrites::Variables, by_hand: ByHand::Paste },
     files,
-    hooks: None,
+    hooks: Some(Hooks {
+        pasted_into: None,
+        layout: Layout::Piped,
+        tool_prefix: |_| "MCP:".into(),
+        approves_tools: false,
+        servers_inherit_environment: true,
+        adapter: &ADAPTER,
+        command: Some(COMMAND),
+    }),
 };
 
 fn files() -> Files {
     let folder = folders::home().join(".cursor");
-    Files::new(folder.clone(), Table::new(File::jsonc(folder.join("mcp.json")), &["mcpServers"]))
+    let hooks = File { blank: "{\n  \"version\": 1\n}\n", ..File::jsonc(folder.join("hooks.json")) };
+    let servers = Table::new(File::jsonc(folder.join("mcp.json")), &["mcpServers"]);
+    Files {
+        switches: vec![Switch { file: hooks.clone(), needed_change }],
+        hooks: vec![hooks],
+        shared_hooks: vec![File::jsonc(".cursor/hooks.json".into())],
+        shared_servers: vec![(File::jsonc(".cursor/mcp.json".into()), servers.key)],
+        ..Files::new(folder, servers)
+    }
 }
+
+/// Without `"loop_limit": null`, it stops listening to a hook after five refusals to finish.
+fn needed_change(content: &Value, hook: &HookEntry) -> Option<&'static str> {
+    if content.get("version").is_none() {
+        return Some(r#"add "version": 1"#);
+    }
+    let is_limited = hook.event == "stop" && hook.value.get("loop_limit") != Some(&Value::Null);
+    is_limited.then_some("set the loop_limit of the timekeeper-mcp hook for stop to null")
+}
+
+static ADAPTER: Adapter = Adapter {
+    // One name that Cursor does not know would void the whole file.
+    events: &[
+        ("sessionStart", Start),
+        ("beforeSubmitPrompt", Prompt),
+        ("preToolUse", BeforeTool),
+        ("postToolUse", AfterTool),
+        ("postToolUseFailure", AfterFailedTool),
+        ("stop", Finish),
+        ("sessionEnd", Close),
+    ],
+    read,
+    reply,
+    variable_prefix: None,
+};
+
+const READER: ClaudeReader =
+    ClaudeReader { typed: |text| Some(text.into()), finishing_tools: &[], question_tools: &["AskQuestion"] };
+
+fn read(kind: EventKind, payload: &Payload) -> Result<Option<Event>, String> {
+    let kind = match (kind, payload.text("status").as_deref()) {
+        (Finish, Some("completed")) => Finish,
+        (Finish, Some("error")) => ApiError,
+        // The user has pressed Esc.
+        (Finish, _) => return Ok(None),
+        // A tool that was refused has done no work.
+        (AfterFailedTool, _) if payload.text("failure_type").as_deref() == Some("permission_denied") => {
+            return Ok(None);
+        }
+        _ => kind,
+    };
+    let output = payload.text("tool_output").unwrap_or_default();
+    let payload = (payload.clone())
+        .with("session_id", payload.get("conversation_id"))
+        .with("cwd", payload.get("workspace_roots").and_then(|roots| roots.find_item(Some)))
+        .with("tool_response", Loose::first_in(&output));
+    READER.read(kind, &payload)
+}
+
+/// A reply that does not fit Cursor's schema blocks a tool, so each has only what its docs show for that event.
+fn reply(Answer { kind, refusal, to_model, .. }: Answer) -> Option<Value> {
+    match kind {
+        Prompt => refusal.map(|reason| json!({"continue": false, "user_message": reason})),
+        BeforeTool => {
+            refusal.map(|reason| json!({"permission": "deny", "agent_message": reason, "user_message": reason}))
+        }
+        Finish => refusal.map(|reason| json!({"followup_message": reason})),
+        Start | AfterTool | AfterFailedTool => to_model.map(|text| json!({"additional_context": text})),
+        ApiError | Close => None,
+    }
+}
+
+const COMMAND: Command = Command {
+    programs: &["cursor-agent"],
+    obstacle: |arguments| {
+        let is_headless = arguments.has_any(COMMAND.headless);
+        is_headless
+            .then_some("with -p, cursor-agent runs no hook when it finishes, so only --resume can hold it to a minimum")
+    },
+    headless: &["-p", "--print"],
+    resume: |arguments, session| {
+        arguments.without_switches(&["--continue"]).without_options(&["--resume"]).with(&["--resume", session])
+    },
+    resumes_unanswered: false,
+    spending_caps: &[],
+};

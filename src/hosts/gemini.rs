@@ -17,16 +17,11 @@ pub const HOST: Host = Host {
     server: Server {
         entry: Entry::Plain,
         rewrites: Rewrites::Variables,
-        by_hand: ByHand::Run(|server| {
-            // It wants the command before `--`, and reads its own flags up to there.
-            let (binary, arguments) = server.split_at(1);
-            let separator: &[&str] = if arguments.is_empty() { &[] } else { &["--"] };
-            [&["gemini", "mcp", "add", "--scope", "user", "time"], binary, separator, arguments].concat()
-        }),
+        by_hand: ByHand::Run(|server| add_command("gemini", server)),
     },
     files,
     hooks: Some(Hooks {
-        pasted_into: "settings.json",
+        pasted_into: Some("settings.json"),
         layout: Layout::Grouped { takes_args: false },
         tool_prefix: |server| format!("mcp_{server}_"),
         approves_tools: false,
@@ -35,6 +30,13 @@ pub const HOST: Host = Host {
         command: Some(COMMAND),
     }),
 };
+
+/// It wants the server's program before `--`, and reads its own flags up to there.
+pub(super) fn add_command<'a>(program: &'a str, server: &[&'a str]) -> Vec<&'a str> {
+    let (binary, arguments) = server.split_at(1);
+    let separator: &[&str] = if arguments.is_empty() { &[] } else { &["--"] };
+    [&[program, "mcp", "add", "--scope", "user", "time"], binary, separator, arguments].concat()
+}
 
 /// An extension loads by itself, but may not approve its own tools: that takes a policy.
 fn files() -> Files {
@@ -136,7 +138,7 @@ pub(super) fn reply(answer: Answer) -> Option<Value> {
 }
 
 const COMMAND: Command = Command {
-    program: "gemini",
+    programs: &["gemini"],
     obstacle: |_| None,
     headless: &["-p", "--prompt"],
     resume: |arguments, session| {

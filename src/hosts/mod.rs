@@ -4,6 +4,7 @@ pub mod adapter;
 pub mod command;
 pub mod folders;
 mod generic;
+mod plugins;
 mod request;
 pub mod settings;
 mod wire;
@@ -15,6 +16,8 @@ mod copilot;
 mod cursor;
 mod gemini;
 mod opencode;
+mod pi;
+mod qwen;
 mod vscode;
 mod zed;
 mod zencoder;
@@ -31,6 +34,8 @@ pub static HOSTS: &[Host] = &[
     codex::HOST,
     gemini::HOST,
     copilot::HOST,
+    qwen::HOST,
+    pi::HOST,
     claude_desktop::HOST,
     cursor::HOST,
     vscode::HOST,

@@ -18,6 +18,8 @@ pub enum Entry {
     Plain,
     /// The same, with `"type": "stdio"`.
     Stdio,
+    /// `Plain`, with `"exposure": "direct"`, which shows the tools to the model.
+    Direct,
     /// `"type": "local"`, all words in `command`, and `environment`.
     Local,
 }
@@ -42,8 +44,8 @@ pub enum ByHand {
 }
 
 pub struct Hooks {
-    /// The file in the host's folder that `setup` names.
-    pub pasted_into: &'static str,
+    /// The file in the host's folder that `setup` names, if that is not the one that `install` writes.
+    pub pasted_into: Option<&'static str>,
     pub layout: Layout,
     /// What the host puts before a tool's name, given its server's.
     pub tool_prefix: fn(&str) -> String,
@@ -60,12 +62,21 @@ pub enum Layout {
     Grouped { takes_args: bool },
     /// Each event has its hooks, in a file with a `version`. A hook with `exec` is run with no shell.
     Flat,
+    /// As `Grouped`, but a hook never has `args`, and on Windows it must name its shell.
+    GroupedWithShell,
+    /// Each event has its hooks, and a hook has its line under the name of a system: `linux`, `osx` or `windows`.
+    BySystem,
+    /// As `Flat`, but a hook is a `command` that the host pipes into, and one for finishing needs a `loop_limit`.
+    Piped,
+    /// For a plugin of ours, which runs the `exec` and `args` of an event's hook with no shell.
+    Plugin,
 }
 
 /// A host's user-level settings on this machine.
 pub struct Files {
-    /// The host counts as present if this exists.
     pub folder: PathBuf,
+    /// Whether the user seems to have the host. Usually that means that its folder exists.
+    pub is_present: bool,
     /// A new registration goes in the first. An earlier one stays where it is.
     pub servers: Vec<Table>,
     /// An earlier registration moves out of these, into a file of our own.
@@ -79,6 +90,8 @@ pub struct Files {
     /// The same for servers, each file with the key of its servers. In a key, `*` stands for any member.
     pub shared_servers: Vec<(File, &'static [&'static str])>,
     pub own: Vec<OwnFile>,
+    /// What runs the hooks, in a host that has none of its own. It comes and goes with them.
+    pub plugin: Option<OwnFile>,
     pub switches: Vec<Switch>,
     pub trust: Option<Trust>,
 }
@@ -86,6 +99,7 @@ pub struct Files {
 impl Files {
     pub(super) fn new(folder: PathBuf, servers: Table) -> Files {
         Files {
+            is_present: folder.is_dir(),
             folder,
             servers: vec![servers],
             replaced_servers: vec![],
@@ -94,6 +108,7 @@ impl Files {
             shared_hooks: vec![],
             shared_servers: vec![],
             own: vec![],
+            plugin: None,
             switches: vec![],
             trust: None,
         }

@@ -14,7 +14,7 @@ use super::{
 use crate::hosts::{
     Host,
     folders::{is_same, shown},
-    settings::{HookEntry, Hooks},
+    settings::{HookEntry, Hooks, OwnFile},
 };
 
 #[derive(Default)]
@@ -87,11 +87,7 @@ impl Diagnosis {
         let (main, launch) = &servers[0];
         self.start_server(main, launch, Fix::Install);
         if main.table == settings.files.servers[0] {
-            for own in &settings.files.own {
-                if fs::read_to_string(&own.path).ok() != Some(own_text(own, &main.name)) {
-                    self.problem(format!("{} is missing or out of date", shown(&own.path)), Fix::Install);
-                }
-            }
+            settings.files.own.iter().for_each(|own| self.check_own_file(own, &main.name));
         }
         let folder = settings.state_folder_of(launch);
         for (_, hook) in hooks.iter().filter(|(_, hook)| hook.zone() != launch.zone()) {
@@ -114,6 +110,12 @@ impl Diagnosis {
                     Fix::ByHand(fix.into()),
                 );
             }
+        }
+    }
+
+    fn check_own_file(&mut self, file: &OwnFile, server: &str) {
+        if fs::read_to_string(&file.path).ok() != Some(own_text(file, server)) {
+            self.problem(format!("{} is missing or out of date", shown(&file.path)), Fix::Install);
         }
     }
 
@@ -140,6 +142,7 @@ impl Diagnosis {
         wrapped: &[HookEntry],
     ) {
         let known_problems = self.problems.len();
+        settings.files.plugin.iter().for_each(|plugin| self.check_own_file(plugin, ""));
         let all: Vec<&HookEntry> = ours.iter().map(|(hook, _)| hook).chain(wrapped).collect();
         let count = |event: &str| all.iter().filter(|it| it.event == event).count();
         let has_wrapped = |event: &str| wrapped.iter().any(|it| it.event == event);
@@ -164,7 +167,7 @@ impl Diagnosis {
         check(
             "the hook is unguarded, so it would fail if this program were moved or removed,",
             Fix::Install,
-            &|event| any_of_ours(event, |_, launch| !launch.is_guarded),
+            &|event| wanted.needs_guard() && any_of_ours(event, |_, launch| !launch.is_guarded),
         );
         if let Some(trust) = &settings.files.trust {
             let fault = format!("{} does not trust the hook", settings.host.name);

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 use crate::{
     hosts::{
         Host,
+        adapter::EventKind,
         settings::{Entry, Hooks, Layout, Rewrites, Server},
     },
     platform::{
         self,
-        installing::{guard, guarded_by_cmd},
+        installing::{PerSystem, guard, guarded_by_cmd},
     },
     text::{excerpt, printable},
 };
@@ -20,7 +21,10 @@ pub const VARIABLE_WARNING: &str = "A path here holds $ or {, which the host may
                                     If the server does not start, choose a path with neither.";
 
 /// Every member that says what a server or a hook runs, in any host's form.
-pub const COMMAND_KEYS: [&str; 6] = ["command", "bash", "powershell", "exec", "args", "shell"];
+pub const COMMAND_KEYS: [&str; 9] =
+    ["command", "bash", "powershell", "linux", "osx", "windows", "exec", "args", "shell"];
+/// The `type` of a hook that a plugin of ours runs.
+pub const PLUGIN_TYPE: &str = "plugin";
 
 /// A path as a word of a command.
 pub fn word(path: &Path) -> Result<&str, String> {
@@ -64,6 +68,7 @@ impl Entry {
         match self {
             Entry::Plain => json!({"command": words[0], "args": words[1..]}),
             Entry::Stdio => json!({"type": "stdio", "command": words[0], "args": words[1..]}),
+            Entry::Direct => json!({"command": words[0], "args": words[1..], "exposure": "direct"}),
             Entry::Local => json!({"type": "local", "command": words}),
         }
     }
@@ -97,27 +102,44 @@ impl<'a> HookCommand<'a> {
 
 impl Hooks {
     /// One hook. Some hosts block all work when a hook fails, so it is guarded: it does nothing if the binary is gone.
-    pub fn value(&self, words: &[&str]) -> Value {
+    pub fn value(&self, words: &[&str], kind: EventKind) -> Value {
         let line = guard(words[0]) + &platform::command_line(words);
         match (&self.layout, guarded_by_cmd(words), platform::QUOTES_FOR_POWERSHELL) {
             (Layout::Grouped { takes_args: true }, Some(words), _) => {
                 json!({"type": "command", "command": words[0], "args": words[1..]})
             }
-            (Layout::Grouped { takes_args: true }, None, true) => {
+            (Layout::Grouped { takes_args: true }, None, true) | (Layout::GroupedWithShell, _, true) => {
                 json!({"type": "command", "command": line, "shell": "powershell"})
             }
-            (Layout::Grouped { .. }, ..) => json!({"type": "command", "command": line}),
+            (Layout::Grouped { .. } | Layout::GroupedWithShell, ..) => json!({"type": "command", "command": line}),
             (Layout::Flat, Some(words), _) => json!({"type": "command", "exec": words[0], "args": words[1..]}),
             (Layout::Flat, None, true) => json!({"type": "command", "powershell": line}),
             (Layout::Flat, None, false) => json!({"type": "command", "bash": line}),
+            (Layout::BySystem, ..) => {
+                let system = PerSystem { linux: "linux", macos: "osx", windows: "windows" }.current();
+                json!({"type": "command", system: line})
+            }
+            (Layout::Piped, ..) => {
+                let line = if self.needs_guard() { line } else { platform::command_line(words) };
+                match kind {
+                    EventKind::Finish => json!({"command": line, "loop_limit": null}),
+                    _ => json!({"command": line}),
+                }
+            }
+            (Layout::Plugin, ..) => json!({"type": PLUGIN_TYPE, "exec": words[0], "args": words[1..]}),
         }
+    }
+
+    /// A plugin ignores a program that is gone. PowerShell cannot pipe into the guard, but that host works on too.
+    pub fn needs_guard(&self) -> bool {
+        !matches!((&self.layout, platform::QUOTES_FOR_POWERSHELL), (Layout::Plugin, _) | (Layout::Piped, true))
     }
 
     /// A hook as an item of an event's list.
     pub fn item(&self, hook: Value) -> Value {
         match self.layout {
-            Layout::Grouped { .. } => json!({"hooks": [hook]}),
-            Layout::Flat => hook,
+            Layout::Grouped { .. } | Layout::GroupedWithShell => json!({"hooks": [hook]}),
+            Layout::Flat | Layout::BySystem | Layout::Piped | Layout::Plugin => hook,
         }
     }
 }

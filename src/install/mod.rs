@@ -74,8 +74,10 @@ fn refuse_sudo(path: &Path) -> Result {
 pub fn remove_old_drafts(host: &Host) -> Vec<PathBuf> {
     let files = (host.files)();
     let receipt = receipt::location(&files);
-    let paths =
-        settings::editable(&files).map(|it| &it.path).chain(files.own.iter().map(|it| &it.path)).chain([&receipt]);
+    let paths = settings::editable(&files)
+        .map(|it| &it.path)
+        .chain(files.own.iter().chain(&files.plugin).map(|it| &it.path))
+        .chain([&receipt]);
     paths.flat_map(|path| edit::remove_old_drafts(path, &files.folder)).collect()
 }
 
@@ -87,7 +89,7 @@ pub fn writes_to(host: &Host) -> bool {
 /// The hosts that are named, each once, or else those whose settings folder exists.
 pub fn choose(named: &[&Host]) -> Vec<&'static Host> {
     let is_chosen = |host: &&Host| match named {
-        [] => writes_to(host) && (host.files)().folder.is_dir(),
+        [] => writes_to(host) && (host.files)().is_present,
         _ => named.iter().any(|it| it.name == host.name),
     };
     HOSTS.iter().filter(is_chosen).collect()

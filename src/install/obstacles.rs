@@ -29,6 +29,9 @@ pub fn hook_problem(host: &'static Host) -> Option<String> {
     let (events, files) = (host.adapter()?.events, (host.files)());
     let hooks = calls_of_our_hook(files.hooks.iter().chain(&files.shared_hooks));
     let (name, install) = (host.name, format!("run `{PROGRAM} install {}`", host.name));
+    if files.plugin.as_ref().is_some_and(|plugin| !plugin.path.exists()) {
+        return Some(format!("{name} has no {PROGRAM} plugin; {install}"));
+    }
     let problem_of = |hook: &HookEntry| {
         let program = hook_program(&hook.value)?;
         if Path::new(&program).is_absolute() && !Path::new(&program).exists() && !program.contains('$') {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{
     PROGRAM,
-    entry::COMMAND_KEYS,
+    entry::{COMMAND_KEYS, PLUGIN_TYPE},
     launch::{Launch, Role},
 };
 use crate::{
@@ -69,10 +69,11 @@ pub fn hook(entry: &Value, parser: Parser) -> Result<Launch, Reason> {
             }
             _ => (&words[..], false),
         };
-        return only_hooks(Launch { is_guarded, ..read_words(words, parser)? });
+        let is_literal = entry["type"] == PLUGIN_TYPE;
+        return only_hooks(Launch { is_guarded, is_literal, ..read_words(words, parser)? });
     }
     // It may have one line for each system, and then each must be ours.
-    let lines = strings(entry, &["command", "bash", "powershell"]).ok_or(OTHER_PROGRAM)?;
+    let lines = strings(entry, &["command", "bash", "powershell", "linux", "osx", "windows"]).ok_or(OTHER_PROGRAM)?;
     let launches: Result<Vec<_>, _> = lines.iter().map(|line| only_hooks(read_line(line, parser)?)).collect();
     launches?.into_iter().next().ok_or(OTHER_PROGRAM)
 }

@@ -40,7 +40,9 @@ pub fn our_part(settings: &Settings, file: &File) -> Result<String> {
 
 /// Shows the program and its arguments, and hides what the user has added, such as `env`.
 fn without_secrets(entry: &Value, launch: &Launch) -> Value {
-    let is_shown = |key: &str| key == "type" || (COMMAND_KEYS.contains(&key) && !launch.has_prefix);
+    let is_shown = |key: &str| {
+        ["type", "exposure", "loop_limit"].contains(&key) || (COMMAND_KEYS.contains(&key) && !launch.has_prefix)
+    };
     let members = entry.as_object().into_iter().flatten();
     members.map(|(key, value)| (key, if is_shown(key) { value.clone() } else { json!(HIDDEN) })).collect()
 }

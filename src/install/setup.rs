@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{
     edit::style::one_line,
     entry::{HookCommand, VARIABLE_WARNING, word},
+    own_text,
 };
 use crate::{
     hosts::{
@@ -46,10 +47,19 @@ pub fn instructions(host: &Host, binary: &Path, state_dir: Option<&Path>, enforc
         let hooks = host.hooks.as_ref().ok_or_else(no_hooks_error)?;
         let words =
             HookCommand { binary, host, state_folder, zone: None, tells_time: false, approved_prefix: None }.words()?;
-        let list = one_line(&json!([hooks.item(hooks.value(&words))]));
-        let members: Vec<_> = hooks.adapter.events.iter().map(|(event, _)| format!(r#""{event}": {list}"#)).collect();
-        let version = if matches!(hooks.layout, Layout::Flat) { "\n  \"version\": 1," } else { "" };
-        paragraphs.push(merge_into(&files.folder.join(hooks.pasted_into), version, "hooks", &members));
+        let member =
+            |&(event, kind)| format!(r#""{event}": {}"#, one_line(&json!([hooks.item(hooks.value(&words, kind))])));
+        let members: Vec<_> = hooks.adapter.events.iter().map(member).collect();
+        let version = if matches!(hooks.layout, Layout::Flat | Layout::Piped) { "\n  \"version\": 1," } else { "" };
+        let file = hooks.pasted_into.map_or(files.hooks[0].path.clone(), |file| files.folder.join(file));
+        paragraphs.push(merge_into(&file, version, "hooks", &members));
+        if let Some(plugin) = &files.plugin {
+            paragraphs.push(format!(
+                "Save the rest as {}:\n\n{}",
+                shown(&plugin.path),
+                own_text(plugin, "").trim_end()
+            ));
+        }
         paragraphs.extend(files.trust.map(|trust| trust.instruction.into()));
     }
     Ok(paragraphs.join("\n\n") + "\n")

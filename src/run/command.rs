@@ -18,7 +18,7 @@ pub struct CommandLine {
 impl CommandLine {
     pub fn host(&self) -> Option<(&'static Host, &'static Command)> {
         let name = Path::new(&self.program).file_stem()?;
-        known_commands().find(|(_, command)| name == command.program)
+        known_commands().find(|(_, command)| command.programs.iter().any(|program| name == *program))
     }
 
     /// Each launch would start such a cap anew, so a run that resumes could spend it many times over.

@@ -1,15 +1,13 @@
 //! Reads an event in Claude Code's JSON.
 
-use uuid::Uuid;
-
 use super::{
+    ids::{call_id, conversation_id, our_tool},
     loose::{Loose, Payload},
     tool_result,
 };
 use crate::{
     hold::{Action, CloseReason, Event, Origin, Prompt, ToolCall, ToolRole},
     hosts::adapter::EventKind,
-    tools,
 };
 
 /// No host keeps more for one conversation.
@@ -97,23 +95,12 @@ impl ClaudeReader {
             _ => ToolRole::Work,
         };
         // Where a host gives calls no id, the tool's name has to do.
-        let id = Uuid::new_v5(&Uuid::nil(), payload.text("tool_use_id").unwrap_or(name).as_bytes()).as_fields().0;
-        ToolCall { id, role, command: None }
+        ToolCall { id: call_id(&payload.text("tool_use_id").unwrap_or(name)), role, command: None }
     }
-}
-
-/// Which of our tools this is. Hosts put the server's name in front, each in its own way.
-fn our_tool(full_name: &str) -> Option<&str> {
-    let ends = full_name.rmatch_indices(|c: char| !c.is_alphanumeric()).map(|(at, gap)| &full_name[at + gap.len()..]);
-    ends.chain([full_name]).find(|name| tools::exists(name))
 }
 
 fn shell_command(payload: &Payload) -> Option<String> {
     payload.get("tool_input")?.members().get("command")?.text()
-}
-
-fn conversation_id(session: &str, agent: &str) -> Uuid {
-    Uuid::new_v5(&Uuid::nil(), serde_json::json!([session, agent]).to_string().as_bytes())
 }
 
 fn scheduled_prompts(list: Loose) -> Vec<String> {

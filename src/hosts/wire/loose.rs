@@ -14,6 +14,7 @@ use serde_json::{Deserializer, value::RawValue};
 const MAX_MEMBERS: usize = 1000;
 
 /// The object that a host wrote to the hook's stdin.
+#[derive(Clone)]
 pub struct Payload<'a>(BTreeMap<String, Loose<'a>>);
 
 impl<'a> Payload<'a> {
@@ -24,6 +25,16 @@ impl<'a> Payload<'a> {
 
     pub fn get(&self, name: &str) -> Option<Loose<'a>> {
         self.0.get(name).copied()
+    }
+
+    /// For a host that has its own name for a member. `None` changes nothing.
+    pub fn with(mut self, name: &str, value: Option<Loose<'a>>) -> Payload<'a> {
+        self.0.extend(value.map(|value| (name.into(), value)));
+        self
+    }
+
+    pub fn is_true(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|value| value.json() == "true")
     }
 
     pub fn text(&self, name: &str) -> Option<String> {

@@ -6,7 +6,8 @@ use super::loose::{Loose, Payload};
 use crate::timer;
 
 /// The members that lead from an event down to a tool's result.
-const WRAPPERS: [&str; 8] = [
+const WRAPPERS: [&str; 9] = [
+    "result",
     "tool_response",
     "tool_result",
     "structuredContent",

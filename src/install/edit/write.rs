@@ -9,6 +9,7 @@ use std::{
 use tempfile::{Builder, NamedTempFile, TempPath};
 
 use super::{Error, Result, read};
+use crate::hosts::folders;
 use crate::platform::{
     self,
     installing::{copy_access, has_hard_links},
@@ -87,9 +88,11 @@ pub fn remove_old_drafts(file: &Path, root: &Path) -> Vec<PathBuf> {
     removed
 }
 
-/// Those between `root` and `file`.
+/// Those between `root` and `file`. For a file in another host's folder, that folder goes too if it is empty, since
+/// the other host would otherwise seem to be present.
 fn remove_empty_folders(file: &Path, root: &Path) {
-    let mut folders = file.ancestors().skip(1).take_while(|it| it.starts_with(root) && *it != root);
+    let root = if file.starts_with(root) { root.into() } else { folders::home() };
+    let mut folders = file.ancestors().skip(1).take_while(|it| it.starts_with(&root) && *it != root);
     // A link to a folder is the user's, and Windows would remove it.
     _ = folders.all(|folder| !folder.is_symlink() && fs::remove_dir(folder).is_ok());
 }

@@ -12,17 +12,19 @@ use crate::{
 impl Planner {
     /// A host may trust a hook by its position, so an earlier one is rewritten where it is, and a new one goes last.
     pub(super) fn put_hooks(&mut self, form: &Hooks, words: &[&str]) -> Result {
-        let (mut earlier, file, new) = (self.settings.our_hooks(), self.hooks_file(), form.value(words));
+        let (mut earlier, file) = (self.settings.our_hooks(), self.hooks_file());
         let document = self.settings.document_mut(&file);
         for (event, _) in form.adapter.events {
             self.receipt.note(document, &["hooks", event]);
         }
         let mut replaced = vec![];
-        for (event, _) in form.adapter.events {
+        for (event, kind) in form.adapter.events {
+            let new = form.value(words, *kind);
+            let mut keys = COMMAND_KEYS.into_iter().chain(new.as_object().into_iter().flatten().map(|(key, _)| &**key));
             let reusable = earlier.iter().position(|(it, _)| it.file == file && it.event == *event && !it.is_limited());
             match reusable.map(|index| earlier.remove(index).0) {
                 None => document.push(&["hooks", event], form.item(new.clone()))?,
-                Some(hook) if COMMAND_KEYS.iter().all(|key| hook.value[key] == new[key]) => {}
+                Some(hook) if keys.all(|key| hook.value.get(key) == new.get(key)) => {}
                 Some(hook) => {
                     document.merge(&hook.path(), &new)?;
                     for stale in COMMAND_KEYS.iter().filter(|key| new.get(key).is_none()) {

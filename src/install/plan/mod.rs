@@ -135,7 +135,9 @@ impl Planner {
         let files = &settings.files;
         plan.notes.extend(settings.near_misses().iter().map(|entry| format!("Left alone: {entry}")));
 
-        for own in &files.own {
+        let has_hooks = !settings.our_hooks().is_empty() || !settings.wrapped_hooks().is_empty();
+        let plugin = files.plugin.iter().map(|plugin| (plugin, server.filter(|_| has_hooks)));
+        for (own, server) in files.own.iter().map(|own| (own, server)).chain(plugin) {
             let Some(change) = Change::to(&own.path, server.map(|name| own_text(own, name)))? else { continue };
             match (change.before.as_ref().is_none_or(|text| text.contains(own.marker)), server) {
                 (true, _) => plan.add_own_file(change),

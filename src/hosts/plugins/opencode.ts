@@ -1,0 +1,162 @@
+import { ask, shellCommand, type Conversation, type Reply } from "./ask.ts"
+import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import type { Plugin } from "@opencode/plugin"
+
+/** In version 2, `execute` runs a script, which calls other tools. */
+const ROLES: Record<string, string> = { question: "question", StructuredOutput: "finishing", execute: "wrapper" }
+
+/** The sessions that this plugin has seen. A subagent has a session of its own, which names its parent. */
+class Sessions {
+  private readonly known = new Map<string, Conversation>()
+  private readonly directory: string
+  private readonly findParent: (id: string) => Promise<string | undefined>
+
+  constructor(directory: string, findParent: (id: string) => Promise<string | undefined>) {
+    this.directory = directory
+    this.findParent = findParent
+  }
+
+  seen(id: string): Conversation | undefined {
+    return this.known.get(id)
+  }
+
+  async get(id: string): Promise<Conversation> {
+    const conversation = this.seen(id) ?? {
+      conversation: id,
+      directory: this.directory,
+      parent: await this.findParent(id).catch(ignore),
+    }
+    this.known.set(id, conversation)
+    return conversation
+  }
+}
+
+function ignore(): undefined {}
+
+/** opencode takes an exception for a refusal. */
+function throwRefusal({ refusal }: Reply): void {
+  if (refusal) throw new Error(refusal)
+}
+
+/** Version 1 calls this. */
+async function server({ client, directory }: PluginInput): Promise<Hooks> {
+  const sessions = new Sessions(directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID)
+  // A session also goes idle after Esc or an error. Only one whose model has given its answer is finishing.
+  const answered = new Set<string>()
+  // A prompt that names no agent would switch to the default one, which may be allowed more than the user's.
+  const choices = new Map<string, { agent: string; model: { providerID: string; modelID: string } }>()
+
+  function tellUser(message?: string, variant: "info" | "error" = "info"): void {
+    if (message) client.tui.showToast({ body: { message, variant } }).catch(ignore)
+  }
+
+  async function finish(conversation: Conversation): Promise<void> {
+    const { refusal, to_user } = ask("finish", conversation)
+    tellUser(to_user)
+    // A subagent's answer has already gone to its parent.
+    if (!refusal || conversation.parent) return
+    const { agent, model } = choices.get(conversation.conversation) ?? {}
+    const body = { agent, model, parts: [{ type: "text" as const, text: refusal, synthetic: true }] }
+    await client.session.promptAsync({ path: { id: conversation.conversation }, body }).catch(ignore)
+  }
+
+  return {
+    async "chat.message"({ sessionID }, { message, parts }) {
+      answered.delete(sessionID)
+      choices.set(sessionID, message)
+      const typed = parts.find((part) => part.type == "text" && !part.synthetic)
+      if (typed?.type != "text") return
+      const reply = ask("prompt", await sessions.get(sessionID), { text: typed.text })
+      tellUser(reply.to_user)
+      tellUser(reply.refusal, "error")
+      throwRefusal(reply)
+      if (reply.to_model) parts.push({ ...typed, id: `${typed.id}t`, text: reply.to_model, synthetic: true })
+    },
+
+    async "tool.execute.before"({ sessionID: id, tool, callID: call }, { args }) {
+      const reply = ask("before_tool", await sessions.get(id), { tool, call, role: ROLES[tool], command: shellCommand(args) })
+      if (reply.end_turn) client.session.abort({ path: { id } }).catch(ignore)
+      throwRefusal(reply)
+    },
+
+    async "tool.execute.after"({ sessionID, tool, callID: call }, result) {
+      const reply = ask("after_tool", await sessions.get(sessionID), { tool, call, role: ROLES[tool], result })
+      tellUser(reply.to_user)
+      if (!reply.to_model || !result) return
+      // An MCP tool's result has its own form.
+      if ("content" in result && Array.isArray(result.content)) result.content.push({ type: "text", text: reply.to_model })
+      else result.output += `\n\n${reply.to_model}`
+    },
+
+    async event({ event }) {
+      if (event.type == "message.updated" && event.properties.info.role == "assistant") {
+        const { sessionID, finish: reason, error, summary } = event.properties.info
+        if (reason && reason != "tool-calls" && !error && !summary) answered.add(sessionID)
+        else answered.delete(sessionID)
+      } else if (event.type == "session.error") {
+        const { sessionID = "", error } = event.properties
+        const conversation = sessions.seen(sessionID)
+        answered.delete(sessionID)
+        if (conversation && error?.name == "APIError") ask("api_error", conversation)
+      } else if (event.type == "session.idle" && answered.delete(event.properties.sessionID)) {
+        const conversation = sessions.seen(event.properties.sessionID)
+        if (conversation) await finish(conversation)
+      }
+    },
+  }
+}
+
+/** Version 2 calls this. It has no way to tell the user anything. */
+async function setup({ session, tool: tools, event: events, location }: Plugin.Context): Promise<() => void> {
+  const sessions = new Sessions(location.directory, async (sessionID) => (await session.get({ sessionID })).parentID)
+  // The model reads neither a failed tool's result nor that of a call within a script, so words for it may have to wait.
+  const unsaid = new Map<string, string[]>()
+  const scripts = new Set<string>()
+
+  await session.hook("prompt", async ({ sessionID, prompt }) => {
+    unsaid.delete(sessionID)
+    const reply = ask("prompt", await sessions.get(sessionID), { text: prompt.text })
+    throwRefusal(reply)
+    if (reply.to_model) prompt.text += `\n\n${reply.to_model}`
+  })
+
+  await tools.hook("execute.before", async ({ sessionID, tool, id, input }) => {
+    const details = { tool, call: `${id} ${tool}`, role: ROLES[tool], command: shellCommand(input) }
+    const reply = ask("before_tool", await sessions.get(sessionID), details)
+    if (reply.end_turn) session.interrupt({ sessionID }).catch(ignore)
+    throwRefusal(reply)
+    if (ROLES[tool] == "wrapper") scripts.add(id)
+  })
+
+  await tools.hook("execute.after", async (event) => {
+    const { sessionID, tool, id } = event
+    const result = event.status == "completed" ? { content: event.result.content } : undefined
+    const reply = ask("after_tool", await sessions.get(sessionID), { tool, call: `${id} ${tool}`, role: ROLES[tool], result })
+    if (reply.to_model) unsaid.set(sessionID, [...(unsaid.get(sessionID) ?? []), reply.to_model])
+    if (ROLES[tool] == "wrapper") scripts.delete(id)
+    const text = unsaid.get(sessionID)?.join("\n")
+    if (!text || event.status != "completed" || scripts.has(id)) return
+    unsaid.delete(sessionID)
+    const { content = JSON.stringify(event.result.output) ?? "" } = event.result
+    const blocks = typeof content == "string" ? [{ type: "text" as const, text: content }] : content
+    event.result = { ...event.result, content: [...blocks, { type: "text", text }] }
+  })
+
+  // Esc and errors skip this hook.
+  await session.hook("experimental.idle", async ({ sessionID, background }) => {
+    const { refusal } = ask("finish", await sessions.get(sessionID), { will_wake: background.length > 0 })
+    if (refusal) await session.synthetic({ sessionID, text: refusal }).catch(ignore)
+  })
+
+  const unloading = new AbortController()
+  async function reportErrors(): Promise<void> {
+    for await (const event of events.subscribe({ signal: unloading.signal })) {
+      const conversation = event.type == "session.execution.failed" && sessions.seen(event.data.sessionID)
+      if (conversation) ask("api_error", conversation)
+    }
+  }
+  reportErrors().catch(ignore)
+  return () => unloading.abort()
+}
+
+export default { id: "timekeeper", server, setup }

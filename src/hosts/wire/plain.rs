@@ -1,0 +1,100 @@
+//! Our own form of event and reply, for plugins and for agents that people write. `docs/plugins.md` describes it.
+
+use serde_json::{Value, json};
+
+use super::{
+    Payload,
+    ids::{call_id, conversation_id, our_tool},
+    tool_result,
+};
+use crate::{
+    hold::{Action, CloseReason, Event, Origin, Prompt, ToolCall, ToolRole},
+    hosts::adapter::{Adapter, Answer, EventKind},
+};
+
+pub static ADAPTER: Adapter = Adapter {
+    events: &[
+        ("start", EventKind::Start),
+        ("prompt", EventKind::Prompt),
+        ("before_tool", EventKind::BeforeTool),
+        ("after_tool", EventKind::AfterTool),
+        ("finish", EventKind::Finish),
+        ("api_error", EventKind::ApiError),
+        ("close", EventKind::Close),
+    ],
+    read,
+    reply,
+    variable_prefix: None,
+};
+
+/// `None` if the payload is in some host's own form.
+pub fn event_name(payload: &Payload) -> Result<Option<String>, String> {
+    match payload.text("event").filter(|_| payload.get("hook_event_name").is_none()) {
+        Some(name) if ADAPTER.events.iter().all(|(known, _)| *known != name) => {
+            Err(format!("no event is named {name}"))
+        }
+        name => Ok(name),
+    }
+}
+
+pub fn read(kind: EventKind, payload: &Payload) -> Result<Option<Event>, String> {
+    let id = |name| payload.text(name).filter(|id| !id.is_empty());
+    let session = id("conversation").ok_or("it has no conversation")?;
+    Ok(Some(Event {
+        conversation: conversation_id(&session, ""),
+        parent: id("parent").map(|parent| conversation_id(&parent, "")),
+        session,
+        directory: payload.text("directory"),
+        action: action(kind, payload)?,
+    }))
+}
+
+fn action(kind: EventKind, payload: &Payload) -> Result<Action, String> {
+    Ok(match kind {
+        EventKind::Start => Action::NewContext(match payload.text("origin").as_deref() {
+            Some("fork") => Origin::Fork,
+            Some("clear") => Origin::Clear,
+            _ => Origin::Other,
+        }),
+        EventKind::Prompt => {
+            let text = payload.required("text")?;
+            let is_automatic = payload.is_true("automatic") || text.trim().is_empty();
+            Action::Prompt(Prompt { typed: (!is_automatic).then(|| text.clone()), text, waits_for_approval: false })
+        }
+        EventKind::BeforeTool => Action::BeforeTool(tool_call(payload)),
+        EventKind::AfterTool | EventKind::AfterFailedTool => {
+            let starts_timer = payload.text("tool").as_deref().and_then(our_tool) == Some("start_timer");
+            let started_timer = starts_timer.then(|| tool_result::started_timer(payload)).flatten();
+            Action::AfterTool { call: tool_call(payload), started_timer }
+        }
+        EventKind::Finish => {
+            Action::Finish { has_background_jobs: payload.is_true("will_wake"), scheduled_prompts: Vec::new() }
+        }
+        EventKind::ApiError => Action::ApiError,
+        EventKind::Close if payload.is_true("by_user") => Action::Close(CloseReason::UserLeft),
+        EventKind::Close => Action::Close(CloseReason::Unknown),
+    })
+}
+
+fn tool_call(payload: &Payload) -> ToolCall {
+    let name = payload.text("tool").unwrap_or_default();
+    let role = match payload.text("role").as_deref() {
+        Some("finishing") => ToolRole::Finishing,
+        Some("question") => ToolRole::Question,
+        // As with our own tools, the call itself is no work.
+        Some("wrapper") => ToolRole::Ours,
+        _ if our_tool(&name).is_some() => ToolRole::Ours,
+        _ => ToolRole::Work,
+    };
+    ToolCall { id: call_id(&payload.text("call").unwrap_or(name)), role, command: payload.text("command") }
+}
+
+pub fn reply(answer: Answer) -> Option<Value> {
+    let members = [
+        ("refusal", json!(answer.refusal)),
+        ("to_model", json!(answer.to_model)),
+        ("to_user", json!(answer.to_user)),
+        ("end_turn", json!(answer.ends_turn.then_some(true))),
+    ];
+    Some(members.into_iter().filter(|(_, value)| !value.is_null()).collect())
+}
