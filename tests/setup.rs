@@ -206,10 +206,8 @@ fn what_cannot_be_set_up_is_an_error_that_says_why() {
     };
     let unknown = refusal(installed.command().arg("emacs"));
     assert!(["emacs"].iter().chain(&AGENTS).chain(&EDITORS).all(|name| unknown.contains(name)), "{unknown}");
-    for host in EDITORS {
-        assert!(
-            refusal(installed.command().args([host, "--enforce"])).contains("claude-code, codex, gemini or copilot")
-        );
+    for host in ["claude-desktop", "zed", "zencoder"] {
+        assert!(refusal(installed.command().args([host, "--enforce"])).contains("claude-code, codex, gemini, copilot"));
     }
     for folder in [&b"/a\x1b[2J"[..], b"/a\nb", b"/a\xff"] {
         let error = refusal(installed.command().args(["codex", "--state-dir"]).arg(OsStr::from_bytes(folder)));

@@ -1,5 +1,7 @@
 //! pi.
 
+use serde_json::json;
+
 use super::{
     Host,
     command::{Arguments, Command},
@@ -10,7 +12,12 @@ use super::{
 
 pub const HOST: Host = Host {
     name: "pi",
-    server: Server { entry: Entry::Direct, rewrites: Rewrites::Nothing, by_hand: ByHand::Paste },
+    server: Server {
+        // Otherwise the model can call the tools only from a script.
+        entry: Entry::PlainWith(|| json!({"exposure": "direct"})),
+        rewrites: Rewrites::Nothing,
+        by_hand: ByHand::Paste,
+    },
     files,
     hooks: Some(Hooks {
         pasted_into: None,

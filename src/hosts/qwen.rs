@@ -1,6 +1,6 @@
 //! Qwen Code.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     Host,
@@ -15,7 +15,8 @@ use crate::hold::Event;
 pub const HOST: Host = Host {
     name: "qwen",
     server: Server {
-        entry: Entry::Plain,
+        // Otherwise the model must search for a tool before it can call it.
+        entry: Entry::PlainWith(|| json!({"alwaysLoadTools": true})),
         rewrites: Rewrites::Variables,
         by_hand: ByHand::Run(|server| gemini::add_command("qwen", server)),
     },

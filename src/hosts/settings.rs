@@ -18,8 +18,8 @@ pub enum Entry {
     Plain,
     /// The same, with `"type": "stdio"`.
     Stdio,
-    /// `Plain`, with `"exposure": "direct"`, which shows the tools to the model.
-    Direct,
+    /// `Plain`, with the members of this object, unless the user has given them other values.
+    PlainWith(fn() -> Value),
     /// `"type": "local"`, all words in `command`, and `environment`.
     Local,
 }

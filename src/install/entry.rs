@@ -68,9 +68,19 @@ impl Entry {
         match self {
             Entry::Plain => json!({"command": words[0], "args": words[1..]}),
             Entry::Stdio => json!({"type": "stdio", "command": words[0], "args": words[1..]}),
-            Entry::Direct => json!({"command": words[0], "args": words[1..], "exposure": "direct"}),
+            Entry::PlainWith(_) => {
+                let mut value = Entry::Plain.value(words);
+                self.defaults().for_each(|(key, default)| value[key] = default);
+                value
+            }
             Entry::Local => json!({"type": "local", "command": words}),
         }
+    }
+
+    /// The members that we add, and that the user may change.
+    pub fn defaults(&self) -> impl Iterator<Item = (String, Value)> {
+        let defaults = if let Entry::PlainWith(defaults) = self { defaults() } else { Value::Null };
+        defaults.as_object().cloned().into_iter().flatten()
     }
 
     pub fn environment_key(&self) -> &'static str {

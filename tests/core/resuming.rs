@@ -90,6 +90,12 @@ fn a_known_host_resumes_its_conversation_with_the_same_flags() {
         ("codex exec resume X go", "codex exec resume X go"),
         ("gemini --resume -p go", "gemini -p go --resume ID"),
         ("copilot --continue -p go", "copilot -p go --resume=ID"),
+        ("qwen --yolo -c -p go", "qwen --yolo -p go --resume ID"),
+        ("opencode run -s X --fork go", "opencode run go --session ID"),
+        ("opencode2 run --standalone go", "opencode2 run --standalone go --session ID"),
+        ("pi -p -c go", "pi -p go --session ID"),
+        ("pi -p go --no-session", "pi -p go --no-session"),
+        ("cursor-agent -p go", "cursor-agent -p go --resume ID"),
         ("sh -c claude_-p_go", "sh -c claude_-p_go"),
     ] {
         assert_eq!(command(first).arguments_to_resume(Some("ID"), true), command(later).arguments, "{first}");

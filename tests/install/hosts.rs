@@ -82,6 +82,8 @@ fn each_hosts_variable_moves_its_folder() {
         ("codex", "CODEX_HOME", "config.toml"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/policies/timekeeper.toml"),
         ("copilot", "COPILOT_HOME", "mcp-config.json"),
+        ("qwen", "QWEN_HOME", "extensions/timekeeper/qwen-extension.json"),
+        ("pi", "PI_CODING_AGENT_DIR", "extensions/timekeeper.ts"),
         ("vscode", "VSCODE_PORTABLE", "user-data/User/mcp.json"),
         ("opencode", "XDG_CONFIG_HOME", "opencode/opencode.json"),
         ("opencode", "OPENCODE_CONFIG_DIR", "opencode.json"),
@@ -89,10 +91,9 @@ fn each_hosts_variable_moves_its_folder() {
         let home = Home::new();
         home.command(&["install", host]).env(variable, home.at("moved")).assert().success();
         let tree = home.tree();
-        assert!(
-            tree.contains_key(&format!("moved/{file}")) && tree.keys().all(|it| it.starts_with("moved/")),
-            "{tree:?}"
-        );
+        // VS Code's hooks stay in the home folder.
+        let has_moved = |it: &String| it.starts_with("moved/") || it.ends_with("timekeeper-vscode.json");
+        assert!(tree.contains_key(&format!("moved/{file}")) && tree.keys().all(has_moved), "{tree:?}");
     }
 }
 

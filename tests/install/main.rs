@@ -8,6 +8,7 @@ mod generated;
 mod guard;
 mod hosts;
 mod mixed;
+mod more_hosts;
 mod ownership;
 mod support;
 mod switches;

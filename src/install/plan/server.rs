@@ -84,6 +84,9 @@ impl Planner {
         });
         let mut value = form.entry.value(&words);
         if let Some((old, launch)) = earlier {
+            for (key, default) in form.entry.defaults() {
+                value[&key] = old.value.get(&key).cloned().unwrap_or(default);
+            }
             fill_in(&mut value, &old.value);
             if !launch.environment.is_empty() {
                 fill_in(&mut value, &json!({form.entry.environment_key(): launch.environment}));

@@ -5,6 +5,7 @@ mod budgets;
 mod hosts;
 mod maximum;
 mod minimum;
+mod more_hosts;
 mod recorded;
 mod records;
 mod reports;

@@ -1,21 +1,22 @@
-//! The reply to each event that a real host was seen to send. `tests/payloads` holds the events.
+//! The reply to each event that a real host was seen to send, or that its docs describe. `tests/payloads` holds the events.
 
 use regex::Regex;
+use timekeeper_mcp::hosts::adapter::EventKind;
 
 use super::*;
 
 /// Each payload meets a conversation with no timer, one whose minimum is unmet, and one past its maximum.
-fn replies(name: &'static str, prompt_event: &str) -> String {
+fn replies(name: &'static str, file: &str) -> String {
     let mut replies = String::new();
-    for (number, line) in fs::read_to_string(format!("tests/payloads/{name}.jsonl")).unwrap().lines().enumerate() {
+    for (number, line) in fs::read_to_string(format!("tests/payloads/{file}.jsonl")).unwrap().lines().enumerate() {
         let payload: Value = serde_json::from_str(line).unwrap();
-        let details = ["hook_event_name", "source", "tool_name", "agent_type"].map(|field| payload[field].as_str());
+        let details = ["hook_event_name", "event", "source", "status", "tool_name", "tool", "agent_type"]
+            .map(|field| payload[field].as_str());
         replies += &format!("{}: {}\n", number + 1, details.into_iter().flatten().collect::<Vec<_>>().join(" "));
         for (state, elapsed) in [("free", None), ("early", Some(10)), ("late", Some(120))] {
             let mut host = Host { name: Some(name), ..Host::new() };
             if let Some(seconds) = elapsed {
-                let prompt = json!({"session_id": payload["session_id"], "prompt": "[at least 1m, at most 2m] go"});
-                host.with(prompt_event, prompt);
+                host.send(&prompt_before(name, &payload, "[at least 1m, at most 2m] go"));
                 host.client.wait(SECOND * seconds);
             }
             let reply = host.send(&payload);
@@ -28,14 +29,28 @@ fn replies(name: &'static str, prompt_event: &str) -> String {
     Regex::new("[0-9a-f]{8}-[0-9a-f-]{27}").unwrap().replace_all(&replies, "ID").into()
 }
 
+/// The user's prompt in the conversation that this payload belongs to, or that its subagent works for.
+fn prompt_before(name: &str, payload: &Value, text: &str) -> Value {
+    let (event, _) = adapter(name).events.iter().find(|(_, kind)| *kind == EventKind::Prompt).unwrap();
+    match payload.get("parent").or(payload.get("conversation")) {
+        Some(conversation) => json!({"event": event, "conversation": conversation, "text": text}),
+        None => json!({
+            "hook_event_name": event, "session_id": payload["session_id"], "conversation_id": payload["conversation_id"],
+            "cwd": "/project", "prompt": text,
+        }),
+    }
+}
+
 #[test]
 fn each_recorded_event_gets_its_reply() {
-    for (name, prompt_event) in [
-        ("claude-code", "UserPromptSubmit"),
-        ("codex", "UserPromptSubmit"),
-        ("gemini", "BeforeAgent"),
-        ("copilot", "UserPromptSubmit"),
-    ] {
-        insta::assert_snapshot!(name, replies(name, prompt_event));
+    for name in ["claude-code", "codex", "gemini", "copilot", "qwen", "pi", "opencode"] {
+        insta::assert_snapshot!(name, replies(name, name));
+    }
+}
+
+#[test]
+fn each_event_from_a_hosts_docs_gets_its_reply() {
+    for name in ["cursor", "vscode"] {
+        insta::assert_snapshot!(format!("{name}-from-docs"), replies(name, &format!("from-docs/{name}")));
     }
 }
