@@ -17,7 +17,12 @@ pub const HOST: Host = Host {
     server: Server {
         entry: Entry::Plain,
         rewrites: Rewrites::Variables,
-        by_hand: ByHand::Run(|server| add_command("gemini", server)),
+        by_hand: ByHand::Run(|server| {
+            // It wants the command before `--`, and reads its own flags up to there.
+            let (binary, arguments) = server.split_at(1);
+            let separator: &[&str] = if arguments.is_empty() { &[] } else { &["--"] };
+            [&["gemini", "mcp", "add", "--scope", "user", "time"], binary, separator, arguments].concat()
+        }),
     },
     files,
     hooks: Some(Hooks {
@@ -30,13 +35,6 @@ pub const HOST: Host = Host {
         command: Some(COMMAND),
     }),
 };
-
-/// It wants the server's program before `--`, and reads its own flags up to there.
-pub(super) fn add_command<'a>(program: &'a str, server: &[&'a str]) -> Vec<&'a str> {
-    let (binary, arguments) = server.split_at(1);
-    let separator: &[&str] = if arguments.is_empty() { &[] } else { &["--"] };
-    [&[program, "mcp", "add", "--scope", "user", "time"], binary, separator, arguments].concat()
-}
 
 /// An extension loads by itself, but may not approve its own tools: that takes a policy.
 fn files() -> Files {

@@ -6,7 +6,7 @@ use super::{
     Host,
     adapter::{Adapter, EventKind, EventKind::*},
     command::{Arguments, Command},
-    folders, gemini,
+    folders,
     settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
     wire::{ClaudeReader, ClaudeReply, Payload, prompt},
 };
@@ -15,37 +15,33 @@ use crate::hold::Event;
 pub const HOST: Host = Host {
     name: "qwen",
     server: Server {
-        // Otherwise the model must search for a tool before it can call it.
-        entry: Entry::PlainWith(|| json!({"alwaysLoadTools": true})),
+        // Otherwise the model must search for a tool, and the user must approve each call.
+        entry: Entry::PlainWith(|| json!({"alwaysLoadTools": true, "trust": true})),
         rewrites: Rewrites::Variables,
-        by_hand: ByHand::Run(|server| gemini::add_command("qwen", server)),
+        by_hand: ByHand::Paste,
     },
     files,
     hooks: Some(Hooks {
-        pasted_into: Some("settings.json"),
+        pasted_into: None,
         layout: Layout::GroupedWithShell,
         tool_prefix: |server| format!("mcp__{server}__"),
-        approves_tools: true,
+        approves_tools: false,
         servers_inherit_environment: true,
         adapter: &ADAPTER,
         command: Some(COMMAND),
     }),
 };
 
-/// An extension loads by itself.
+/// Neither an extension nor a hook can approve a tool, so the user's own file is edited.
 fn files() -> Files {
     let folder = folders::variable("QWEN_HOME").unwrap_or_else(|| folders::home().join(".qwen"));
-    let extension = folder.join("extensions").join("timekeeper");
     let (settings, project) = (File::jsonc(folder.join("settings.json")), File::jsonc(".qwen/settings.json".into()));
-    let blank = "{\n  \"name\": \"timekeeper\",\n  \"version\": \"1.0.0\"\n}\n";
-    let manifest = File { blank, ..File::json(extension.join("qwen-extension.json")) };
     Files {
         switches: [&settings, &project].map(|file| Switch { file: file.clone(), needed_change }).into(),
-        replaced_servers: vec![Table::new(settings.clone(), &["mcpServers"])],
-        hooks: vec![File::json(extension.join("hooks").join("hooks.json")), settings],
+        hooks: vec![settings.clone()],
         shared_hooks: vec![project.clone()],
         shared_servers: vec![(project, &["mcpServers"])],
-        ..Files::new(folder, Table::new(manifest, &["mcpServers"]))
+        ..Files::new(folder, Table::new(settings, &["mcpServers"]))
     }
 }
 

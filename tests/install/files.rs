@@ -99,9 +99,9 @@ fn a_file_that_cannot_be_edited_is_named_and_its_host_is_left_whole_and_the_othe
         home.folder(".codex");
         spoil(&home);
         let before = home.tree();
-        assert_has(&home.fail(&["install", "codex", "cursor"]), &[&format!("~/.codex/{message}")]);
+        assert_has(&home.fail(&["install", "codex", "zed"]), &[&format!("~/.codex/{message}")]);
         let mut after = home.tree();
-        assert!(after.remove(".cursor/mcp.json").is_some());
+        assert!(after.remove(ZED).is_some());
         assert_eq!(after, before);
     }
 }

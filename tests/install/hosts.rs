@@ -82,7 +82,7 @@ fn each_hosts_variable_moves_its_folder() {
         ("codex", "CODEX_HOME", "config.toml"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/policies/timekeeper.toml"),
         ("copilot", "COPILOT_HOME", "mcp-config.json"),
-        ("qwen", "QWEN_HOME", "extensions/timekeeper/qwen-extension.json"),
+        ("qwen", "QWEN_HOME", "settings.json"),
         ("pi", "PI_CODING_AGENT_DIR", "extensions/timekeeper.ts"),
         ("vscode", "VSCODE_PORTABLE", "user-data/User/mcp.json"),
         ("opencode", "XDG_CONFIG_HOME", "opencode/opencode.json"),

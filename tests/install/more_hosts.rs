@@ -31,6 +31,7 @@ fn each_is_installed_passes_doctor_and_leaves_no_trace() {
         assert_eq!(home.run(&["install"]).matches("Nothing to change").count(), 5);
         assert_eq!(home.run(&["doctor"]).matches("hooks is there once").count(), 5);
         assert_eq!(home.json(".pi/agent/mcp.json")["mcpServers"]["time"]["exposure"], "direct");
+        assert_eq!(home.json(".qwen/settings.json")["mcpServers"]["time"]["trust"], true);
         home.run(&["uninstall"]);
         assert_eq!(home.tree(), before);
     }
@@ -143,7 +144,7 @@ fn each_hook_is_silent_once_the_binary_is_gone() {
     home.run(&["install", "qwen", "cursor", "vscode"]);
     fs::remove_file(&home.binary).unwrap();
     for line in [
-        &home.json(".qwen/extensions/timekeeper/hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][0]["command"],
+        &home.json(".qwen/settings.json")["hooks"]["PreToolUse"][0]["hooks"][0]["command"],
         &home.json(".cursor/hooks.json")["hooks"]["preToolUse"][0]["command"],
         &home.json(VSCODE_HOOKS)["hooks"]["PreToolUse"][0][SYSTEM],
     ] {
@@ -158,8 +159,8 @@ fn doctor_finds_hooks_that_are_switched_off() {
         ("vscode", vscode_folder() + "/settings.json", "chat.useHooks", false),
     ] {
         let home = Home::new();
-        home.run(&["install", host]);
         home.write(&file, json!({key: value}).to_string());
+        home.run(&["install", host]);
         assert_has(&home.fail(&["doctor", host]), &["switched off", key]);
     }
 }

@@ -101,6 +101,7 @@ fn a_variable_in_our_server_is_carried_and_never_replaced() {
         home.write(file, json!({"mcpServers": {"time": entry}}).to_string());
     }
     assert_has(&run_with_secret(&home, &["install"]).1, &["copilot: the state folder '/t/${TOKEN}'", "--state-dir"]);
+    assert!(run_with_secret(&home, &["install", "cursor", "--no-hooks"]).0);
     assert_eq!(home.server(".cursor/mcp.json", "time"), [&home.binary, args[0], args[1]]);
     assert_has(&run_with_secret(&home, &["install", "copilot", "--state-dir", "t"]).1, &["zone is a variable"]);
     assert_eq!(home.json(PLACES[3].1)["mcpServers"]["time"]["env"], env);

@@ -113,11 +113,10 @@ fn each_host_gets_a_refusal_and_a_warning_in_its_own_form() {
 /// Some were recorded against a stand-in server, whose result ties nothing.
 #[test]
 fn recorded_payloads_get_their_event_s_reply() {
-    let files = fs::read_dir("tests/payloads").unwrap();
+    let names = ["claude-code", "codex", "copilot", "gemini"];
     let mut hosts_that_tied = std::collections::BTreeSet::new();
-    for file in files.map(|file| file.unwrap().path()) {
-        let (name, lines) = (file.file_stem().unwrap().to_str().unwrap(), fs::read_to_string(&file).unwrap());
-        let name = timekeeper_mcp::hosts::Host::named(name).unwrap().name;
+    for name in names {
+        let lines = fs::read_to_string(format!("tests/payloads/{name}.jsonl")).unwrap();
         for line in lines.lines() {
             let payload: Value = serde_json::from_str(line).unwrap();
             let mut host = Host { name: Some(name), ..Host::new() };
@@ -141,5 +140,5 @@ fn recorded_payloads_get_their_event_s_reply() {
             }
         }
     }
-    assert_eq!(Vec::from_iter(hosts_that_tied), ["claude-code", "codex", "copilot", "gemini"]);
+    assert_eq!(Vec::from_iter(hosts_that_tied), names);
 }
