@@ -8,7 +8,7 @@ use super::{
     PROGRAM,
     edit::Document,
     ownership::{self, hook_program},
-    settings::{Settings, editable, hooks_in},
+    settings::{Settings, hooks_in},
 };
 use crate::hosts::{
     Host,
@@ -97,7 +97,8 @@ impl Settings {
         }
 
         // In the home folder, the project's files are the user's own.
-        let is_shared = |file: &&File| !editable(&self.files).any(|own| is_same(&own.path, &file.path));
+        let own_files = || self.files.hooks.iter().chain(self.files.servers.iter().map(|table| &table.file));
+        let is_shared = |file: &&File| !own_files().any(|own| is_same(&own.path, &file.path));
         for (file, key) in self.files.shared_servers.iter().filter(|(file, _)| is_shared(&file)) {
             let Ok(document) = Document::open(file) else { continue };
             for (place, server) in values_at(document.root(), &[key, &["*"][..]].concat(), shown(&file.path)) {

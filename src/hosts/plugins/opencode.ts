@@ -74,7 +74,8 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
     },
 
     async "tool.execute.before"({ sessionID: id, tool, callID: call }, { args }) {
-      const reply = ask("before_tool", await sessions.get(id), { tool, call, role: ROLES[tool], command: shellCommand(args) })
+      const details = { tool, call, role: ROLES[tool], command: shellCommand(args) }
+      const reply = ask("before_tool", await sessions.get(id), details)
       if (reply.end_turn) client.session.abort({ path: { id } }).catch(ignore)
       throwRefusal(reply)
     },
@@ -84,7 +85,8 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
       tellUser(reply.to_user)
       if (!reply.to_model || !result) return
       // An MCP tool's result has its own form.
-      if ("content" in result && Array.isArray(result.content)) result.content.push({ type: "text", text: reply.to_model })
+      const content = "content" in result && result.content
+      if (Array.isArray(content)) content.push({ type: "text", text: reply.to_model })
       else result.output += `\n\n${reply.to_model}`
     },
 
@@ -109,7 +111,7 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
 /** Version 2 calls this. It has no way to tell the user anything. */
 async function setup({ session, tool: tools, event: events, location }: Plugin.Context): Promise<() => void> {
   const sessions = new Sessions(location.directory, async (sessionID) => (await session.get({ sessionID })).parentID)
-  // The model reads neither a failed tool's result nor that of a call within a script, so words for it may have to wait.
+  // Words for the model cannot go with a failed call or one within a script, so they wait for the next result.
   const unsaid = new Map<string, string[]>()
   const scripts = new Set<string>()
 
@@ -131,7 +133,8 @@ async function setup({ session, tool: tools, event: events, location }: Plugin.C
   await tools.hook("execute.after", async (event) => {
     const { sessionID, tool, id } = event
     const result = event.status == "completed" ? { content: event.result.content } : undefined
-    const reply = ask("after_tool", await sessions.get(sessionID), { tool, call: `${id} ${tool}`, role: ROLES[tool], result })
+    const details = { tool, call: `${id} ${tool}`, role: ROLES[tool], result }
+    const reply = ask("after_tool", await sessions.get(sessionID), details)
     if (reply.to_model) unsaid.set(sessionID, [...(unsaid.get(sessionID) ?? []), reply.to_model])
     if (ROLES[tool] == "wrapper") scripts.delete(id)
     const text = unsaid.get(sessionID)?.join("\n")
