@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::wire::Payload;
+use super::payload::Payload;
 use crate::hold::Event;
 
 /// How one host talks to its hooks.

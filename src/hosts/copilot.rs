@@ -10,9 +10,11 @@ use super::{
     command::Command,
     folders,
     settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
-    vscode,
     wire::{ClaudeReader, ClaudeReply, prompt},
 };
+
+/// VS Code reads its hooks from this host's folder, so our hooks for it are here too. Copilot CLI ignores them.
+pub(super) const VSCODE_HOOKS_FILE: &str = "hooks/timekeeper-vscode.json";
 
 pub const HOST: Host = Host {
     name: "copilot",
@@ -38,7 +40,7 @@ fn files() -> Files {
     let folder = folders::variable("COPILOT_HOME").unwrap_or_else(|| folders::home().join(".copilot"));
     let (own, settings) = (folder.join("hooks").join("timekeeper.json"), File::jsonc(folder.join("settings.json")));
     let others = folders::json_files(&folder.join("hooks")).into_iter().filter(|path| *path != own);
-    let others = others.filter(|path| !path.ends_with(vscode::HOOKS_FILE));
+    let others = others.filter(|path| !path.ends_with(VSCODE_HOOKS_FILE));
     let others: Vec<_> = others.map(File::jsonc).collect();
     let own = File { blank: "{\n  \"version\": 1\n}\n", ..File::json(own) };
     let servers = Table::new(File::jsonc(folder.join("mcp-config.json")), &["mcpServers"]);
@@ -46,7 +48,7 @@ fn files() -> Files {
     let project = ["settings.json", "settings.local.json"].map(|name| File::jsonc(github.join("copilot").join(name)));
     let switches = [&settings].into_iter().chain(&project).map(|file| Switch { file: file.clone(), needed_change });
     Files {
-        is_present: folder.is_dir() && !holds_only(&folder, vscode::HOOKS_FILE),
+        is_present: folder.is_dir() && !holds_only(&folder, VSCODE_HOOKS_FILE),
         switches: switches.chain([Switch { file: own.clone(), needed_change: needed_change_of_own_file }]).collect(),
         hooks: [own, settings].into_iter().chain(others).collect(),
         shared_hooks: folders::json_files(&github.join("hooks")).into_iter().map(File::jsonc).chain(project).collect(),

@@ -10,8 +10,9 @@ use super::{
     adapter::{Adapter, Answer, EventKind, EventKind::*},
     command::Command,
     folders,
+    payload::{Loose, Payload},
     settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
-    wire::{ClaudeReader, Loose, Payload},
+    wire::ClaudeReader,
 };
 use crate::hold::Event;
 

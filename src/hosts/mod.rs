@@ -4,6 +4,7 @@ pub mod adapter;
 pub mod command;
 pub mod folders;
 mod generic;
+mod payload;
 mod plugins;
 mod request;
 pub mod settings;

@@ -4,9 +4,11 @@ use super::{
     Host,
     adapter::{Adapter, EventKind, EventKind::*},
     command::{Arguments, Command},
-    folders, plugins,
+    folders,
+    payload::Payload,
+    plugins,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Rewrites, Server, Table},
-    wire::{Payload, plain},
+    wire::plain,
 };
 use crate::hold::{Action, Event};
 

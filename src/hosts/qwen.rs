@@ -7,8 +7,9 @@ use super::{
     adapter::{Adapter, EventKind, EventKind::*},
     command::{Arguments, Command},
     folders,
+    payload::Payload,
     settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
-    wire::{ClaudeReader, ClaudeReply, Payload, prompt},
+    wire::{ClaudeReader, ClaudeReply, prompt},
 };
 use crate::hold::Event;
 

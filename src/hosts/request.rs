@@ -6,8 +6,10 @@ use serde_json::Value;
 
 use super::{
     adapter::{Adapter, Answer, EventKind},
-    generic, vscode,
-    wire::{Payload, plain},
+    generic,
+    payload::Payload,
+    vscode,
+    wire::plain,
 };
 use crate::hold::{Event, Verdict};
 

@@ -10,9 +10,11 @@ use serde_json::{Value, json};
 use super::{
     Host,
     adapter::{Adapter, Answer, EventKind::*},
-    copilot, folders,
+    copilot::{self, VSCODE_HOOKS_FILE},
+    folders,
+    payload::Payload,
     settings::{ByHand, Entry, File, Files, HookEntry, Hooks, Layout, Rewrites, Server, Switch, Table},
-    wire::{ClaudeReader, ClaudeReply, Payload, prompt},
+    wire::{ClaudeReader, ClaudeReply, prompt},
 };
 
 pub const HOST: Host = Host {
@@ -30,9 +32,6 @@ pub const HOST: Host = Host {
     }),
 };
 
-/// Within Copilot CLI's usual folder.
-pub(super) const HOOKS_FILE: &str = "hooks/timekeeper-vscode.json";
-
 /// The default profile's.
 pub(super) fn folder() -> PathBuf {
     let portable = folders::variable("VSCODE_PORTABLE").map(|data| data.join("user-data"));
@@ -45,7 +44,7 @@ fn in_copilots_folder(file: &str) -> PathBuf {
 
 fn files() -> Files {
     Files {
-        hooks: vec![File { blank: "{\n  \"version\": 1\n}\n", ..File::json(in_copilots_folder(HOOKS_FILE)) }],
+        hooks: vec![File { blank: "{\n  \"version\": 1\n}\n", ..File::json(in_copilots_folder(VSCODE_HOOKS_FILE)) }],
         switches: vec![Switch { file: File::jsonc(folder().join("settings.json")), needed_change }],
         ..Files::new(folder(), Table::new(File::jsonc(folder().join("mcp.json")), &["servers"]))
     }
@@ -70,7 +69,7 @@ pub(super) fn has_sent(payload: &Payload) -> bool {
 
 /// Of our hooks that it runs, the one that answers. `None` if neither of these is installed.
 pub(super) fn answering_adapter() -> Option<&'static Adapter> {
-    let choices = [(HOOKS_FILE, &ADAPTER), ("hooks/timekeeper.json", &copilot::ADAPTER)];
+    let choices = [(VSCODE_HOOKS_FILE, &ADAPTER), ("hooks/timekeeper.json", &copilot::ADAPTER)];
     let has_hook = |file| fs::read_to_string(in_copilots_folder(file)).is_ok_and(|text| text.contains("--host"));
     choices.into_iter().find(|(file, _)| has_hook(file)).map(|(_, adapter)| adapter)
 }

@@ -2,12 +2,14 @@
 
 use super::{
     ids::{call_id, conversation_id, our_tool},
-    loose::{Loose, Payload},
     tool_result,
 };
 use crate::{
     hold::{Action, CloseReason, Event, Origin, Prompt, ToolCall, ToolRole},
-    hosts::adapter::EventKind,
+    hosts::{
+        adapter::EventKind,
+        payload::{Loose, Payload},
+    },
 };
 
 /// No host keeps more for one conversation.

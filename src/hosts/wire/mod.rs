@@ -3,11 +3,9 @@
 mod claude_event;
 mod claude_reply;
 mod ids;
-mod loose;
 pub mod plain;
 pub mod prompt;
 mod tool_result;
 
 pub use claude_event::ClaudeReader;
 pub use claude_reply::ClaudeReply;
-pub use loose::{Loose, Payload};

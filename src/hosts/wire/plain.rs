@@ -3,13 +3,15 @@
 use serde_json::{Value, json};
 
 use super::{
-    Payload,
     ids::{call_id, conversation_id, our_tool},
     tool_result,
 };
 use crate::{
     hold::{Action, CloseReason, Event, Origin, Prompt, ToolCall, ToolRole},
-    hosts::adapter::{Adapter, Answer, EventKind},
+    hosts::{
+        adapter::{Adapter, Answer, EventKind},
+        payload::Payload,
+    },
 };
 
 pub static ADAPTER: Adapter = Adapter {

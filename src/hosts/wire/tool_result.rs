@@ -2,8 +2,10 @@
 
 use uuid::Uuid;
 
-use super::loose::{Loose, Payload};
-use crate::timer;
+use crate::{
+    hosts::payload::{Loose, Payload},
+    timer,
+};
 
 /// The members that lead from an event down to a tool's result.
 const WRAPPERS: [&str; 9] = [
