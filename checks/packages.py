@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from stdio import call, expect, lines, modern
+from stdio import call, exchange, expect, expect_answers, lines, modern
 
 SERVER, HARNESS = "timekeeper-mcp", "timekeeper-conformance"
 
@@ -22,7 +22,7 @@ SERVER, HARNESS = "timekeeper-mcp", "timekeeper-conformance"
 def become_a_new_user(home: Path) -> None:
     """An empty home and environment, and only the tools that such a user has."""
     (home / "bin").mkdir()
-    for tool in ("node", "npx", "uvx", "sh", "sleep", "sha256sum"):
+    for tool in ("node", "npx", "mcpb", "uvx", "sh", "bash", "sleep", "sha256sum"):
         (home / "bin" / tool).symlink_to(shutil.which(tool) or sys.exit(f"this check needs {tool}"))
     os.environ.clear()
     os.environ.update(HOME=str(home), PATH=str(home / "bin"), UV_PYTHON=os.path.realpath(sys.executable))
@@ -109,9 +109,32 @@ def check_install(server: Sequence[str], cache: Path) -> None:
         return run(*command, input=json.dumps({"hook_event_name": event, "session_id": server[0], **fields}))
 
     fire("PostToolUse", tool_name="mcp__plugin_timekeeper_time__start_timer", tool_response=json.dumps(status))
-    expect("the hook's decision on an early stop", json.loads(fire("Stop"))["decision"], "block")
+    expect("whether an early stop is sent back", "Do not finish yet" in fire("Stop"), True)
     run(entry["command"], "uninstall", "claude-code")
     Path(entry["command"]).unlink(missing_ok=True)
+
+
+def check_completions(script: Path) -> None:
+    """Bash completes a subcommand's flag, and one that comes from a tool's schema."""
+    for typed, completed in [("run --res", "--resume"), ("call list_holidays --cou", "--country")]:
+        words = [SERVER, *typed.split()]
+        line = f"source {script}; COMP_WORDS=({' '.join(words)}); COMP_CWORD={len(words) - 1}; "
+        line += f'_{SERVER} {SERVER} {words[-1]} {words[-2]}; echo "${{COMPREPLY[@]}}"'
+        expect(f"the completion of {typed}", run("bash", "-c", line).strip(), completed)
+    expect("the number of completion scripts", len(list(script.parent.iterdir())), 4)
+
+
+def check_bundle(bundle: Path, folder: Path) -> None:
+    """Its makers' tool unpacks and accepts it, and the manifest's command serves the tools that it lists."""
+    run("mcpb", "unpack", bundle, folder)
+    run("mcpb", "validate", folder / "manifest.json")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    launch = manifest["server"]["mcp_config"]
+    server = [launch["command"].replace("${__dirname}", str(folder)), *launch["args"]]
+    expect_answers(server)
+    [listed] = exchange(server, [modern("tools/list")])
+    expect("the manifest's tools", manifest["tools"], [{"name": it["name"]} for it in listed["result"]["tools"]])
+    print("bundle: mcpb accepts it, and its server starts a timer and knows a holiday")
 
 
 def check_harness(dist: Path, server: Sequence[str]) -> None:
@@ -131,9 +154,11 @@ def main(dist: Path, home: Path, server_only: bool) -> None:
 
     servers = commands(dist, SERVER)
     for form, server in servers.items():
-        expect("a new timer's minimum", call(server, "start_timer", {"min_seconds": 1800})["min_seconds"], 1800)
+        expect_answers(server)
         check_statuses(server)
-        print(f"{form}: the server starts a timer, and `run` keeps its statuses")
+        print(f"{form}: the server starts a timer and knows a holiday, and `run` keeps its statuses")
+    check_completions(one(Path(SERVER), f"*/completions/{SERVER}.bash"))
+    check_bundle(one(dist, f"{SERVER}-*-x86_64-*-musl.mcpb"), home / "bundle")
     check_launcher(one(home, f".npm/_npx/*/node_modules/.bin/{SERVER}"))
     for form, cache in [("uvx", ".cache/uv"), ("npx", ".npm")]:
         check_install(servers[form], home / cache)

@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 Json = dict[str, Any]
 
@@ -54,6 +55,15 @@ def call(command: Sequence[str], name: str, arguments: Json, env: Mapping[str, s
 def expect(what: str, actual: object, expected: object) -> None:
     if actual != expected:
         raise SystemExit(f"{what}: got {actual!r}, expected {expected!r}")
+
+
+def expect_answers(server: Sequence[str]) -> None:
+    """The command starts a timer, and has the holidays built in."""
+    status = call(server, "start_timer", {"min_seconds": 1800})
+    expect("the UUID version of the timer's id", UUID(status["timer_id"]).version, 4)
+    expect("the minimum, and whether it is met", (status["min_seconds"], status["minimum_met"]), (1800, False))
+    found = call(server, "list_holidays", {"country": "US", "period": "2027", "name": "thanksgiving"})["holidays"]
+    expect("the date of Thanksgiving", [it["date"] for it in found], ["2027-11-25"])
 
 
 def answers(server: str, name: str, calls: Sequence[Json]) -> list[Json]:

@@ -2,7 +2,8 @@
 # requires-python = ">=3.11.4"
 # dependencies = ["cargo-zigbuild==0.24.1", "wheel==0.48.0", "ziglang==0.17.1"]
 # ///
-"""Builds the server and the harness, and packs each as an archive, a wheel and npm packages. It publishes nothing.
+"""Builds the server and the harness, and packs each as an archive, a wheel and npm packages, and the server as an MCP
+Bundle too. It publishes nothing.
 
 Run it with `uv run release/build.py`, on x86-64 Linux with rustup and npm. The Windows target also needs MinGW's
 linker (Debian's gcc-mingw-w64-x86-64-win32).
@@ -37,6 +38,8 @@ def main() -> None:
             binary = cargo.build(program, target)
             for form in (pack.archive, pack.wheel, pack.npm_binary):
                 form(program, target, binary, licences, out)
+            if program.name == cargo.SERVER:
+                pack.bundle(program, target, binary, licences, out)
 
     packages = sorted(out.glob("timekeeper*"))
     sums = (f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in packages)

@@ -49,6 +49,12 @@ def linked_into(program: Crate, target: Target) -> list[Crate]:
     return sorted(it for it in crates() if (it.name, f"v{it.version}") in linked and it.name not in (SERVER, HARNESS))
 
 
+def completions(program: Crate) -> dict[str, str]:
+    """Each shell's script, by its file's name. An example makes them, so that the programs themselves need not."""
+    scripts: dict[str, str] = json.loads(output("cargo", "run", "--quiet", "--locked", "--example=completions", program.name))
+    return scripts
+
+
 def build(program: Crate, target: Target) -> Path:
     """One program at a time, or the harness's features would reach the server."""
     settings = {"MACOSX_DEPLOYMENT_TARGET": "11.0", "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_LINKER": "rust-lld"}

@@ -1,15 +1,17 @@
-"""Packs a built program as an archive, a wheel and npm packages."""
+"""Packs a built program as an archive, a wheel, npm packages and an MCP Bundle."""
 
 import json
+import os
 import shutil
 import sys
 import tarfile
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cargo import CHECKOUT, HARNESS, Crate, output
+from cargo import CHECKOUT, HARNESS, Crate, completions, output
 from targets import TARGETS, Target
 
 # By path in the package: a file to copy, or the text to write.
@@ -39,7 +41,8 @@ def readme(program: Crate) -> Path:
 
 def archive(program: Crate, target: Target, binary: Path, licences: Files, out: Path) -> None:
     name = f"{program.name}-{program.version}-{target.triple}"
-    with staged(inside(name, {binary.name: binary, "README.md": readme(program), **licences})) as folder:
+    documents = {"README.md": readme(program), **licences, **inside("completions", completions(program))}
+    with staged(inside(name, {binary.name: binary, **documents})) as folder:
         if target.is_windows:
             shutil.make_archive(str(out / name), "zip", folder, name)
         else:
@@ -72,6 +75,32 @@ def wheel(program: Crate, target: Target, binary: Path, licences: Files, out: Pa
         output(sys.executable, "-m", "wheel", "pack", folder, "--dest-dir", out)
 
 
+def bundle(program: Crate, target: Target, binary: Path, licences: Files, out: Path) -> None:
+    """For Claude Desktop. A manifest can name a system but not a processor, so each target has a bundle of its own."""
+    index = json.loads((CHECKOUT / "schema/index.json").read_text(encoding="utf-8"))
+    entry_point = f"server/{binary.name}"
+    manifest = {
+        "manifest_version": "0.3",
+        "name": program.name,
+        "version": program.version,
+        "description": program.description,
+        "author": {"name": f"The {program.name} authors"},
+        "license": program.license,
+        "server": {
+            "type": "binary",
+            "entry_point": entry_point,
+            "mcp_config": {"command": f"${{__dirname}}/{entry_point}", "args": ["--persist"]},
+        },
+        "tools": [{"name": tool["name"]} for tool in index["tools"]],
+        "compatibility": {"platforms": [target.npm_os]},
+    }
+    files = {"manifest.json": json.dumps(manifest, indent=2) + "\n", entry_point: binary, **licences}
+    name = f"{program.name}-{program.version}-{target.triple}.mcpb"
+    with staged(files) as folder, zipfile.ZipFile(out / name, "w", zipfile.ZIP_DEFLATED) as package:
+        for file in files:
+            package.write(folder / file, file)
+
+
 def npm_binary(program: Crate, target: Target, binary: Path, licences: Files, out: Path) -> None:
     fields = {"name": npm_name(program, target), "os": [target.npm_os], "cpu": [target.npm_cpu]}
     # Yarn must unpack it, since a binary cannot run from inside a zip file.
@@ -96,5 +125,8 @@ def npm_name(program: Crate, target: Target) -> str:
 
 def npm_pack(program: Crate, fields: Mapping[str, object], files: Files, out: Path) -> None:
     manifest = {**fields, "version": program.version, "description": program.description, "license": program.license}
+    # npm takes a package from a workflow only if it names that workflow's repository.
+    if repository := os.environ.get("GITHUB_REPOSITORY"):
+        manifest["repository"] = {"type": "git", "url": f"git+{os.environ['GITHUB_SERVER_URL']}/{repository}.git"}
     with staged({"package.json": json.dumps(manifest, indent=2) + "\n", **files}) as folder:
         output("npm", "pack", "--silent", "--pack-destination", out, folder)

@@ -71,10 +71,12 @@ impl Home {
     }
 }
 
-/// Hides what differs from run to run: ids, times of day, dates, the zone data, and how long the work took.
+/// Hides what differs from run to run: ids, the zone data, and when and for how long the agent worked.
 fn steady(output: &str) -> String {
-    let varying = r"[0-9a-f-]{36}|show [0-9a-f]{8}|back \d times?|\d\d:\d\d:\d\d on \w+ [\d-]+|began \S+|tz database \w+|(ran|ran for) \d+s";
-    Regex::new(varying).unwrap().replace_all(output, "…").into()
+    let when = r"(?m)began \S+|^\d\d:\d\d:\d\d( +[\d:]+$)?|ran \d+s|back \d times?|^[#|]{80}$";
+    let masked = Regex::new(&format!(r"{when}|[0-9a-f-]{{36}}|tz database \w+")).unwrap().replace_all(output, "…");
+    // On a busy machine, there is time for fewer.
+    Regex::new("(…  sent back\n)+").unwrap().replace_all(&masked, "…  sent back\n").into()
 }
 
 #[test]
@@ -155,7 +157,7 @@ fn every_link_leads_somewhere() {
     let anchor = |heading: &str| {
         heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
     };
-    for page in files_in("docs").chain(["README.md".into()]) {
+    for page in files_in("docs").chain(["README.md", "CHANGELOG.md"].map(PathBuf::from)) {
         for link in captures(r"\]\(([^):]+)\)", &fs::read_to_string(&page).unwrap()) {
             let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.parent().unwrap_or(Path::new("")).join(file) };

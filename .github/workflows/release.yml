@@ -1,6 +1,5 @@
 # For a tag such as v0.2.0: builds every package, tries each binary on its own system, and then publishes.
-# This workflow has not run yet. Before it can publish, the repository needs an environment named `release` that holds
-# the secret NPM_TOKEN, and PyPI must trust this workflow for timekeeper-mcp and timekeeper-conformance.
+# This workflow has not run yet. docs/install.md says what must be set up before it can publish.
 name: release
 on:
   push:
@@ -27,6 +26,7 @@ jobs:
       - name: Check that the tag names this version
         run: test "$GITHUB_REF_NAME" = "v$(cargo pkgid --package timekeeper-mcp | sed 's/.*[#@]//')"
       - run: uv run release/build.py --out dist
+      - run: npm install --global --ignore-scripts @anthropic-ai/mcpb@2.1.2
       - run: python3 checks/packages.py dist
       - uses: actions/upload-artifact@v5
         with:
@@ -51,35 +51,56 @@ jobs:
       - run: pip install --no-index --find-links dist timekeeper-mcp timekeeper-conformance
       - run: timekeeper-conformance server --strict -- timekeeper-mcp
 
-  publish:
+  # PyPI allows one pending publisher for each workflow and environment, so each project has an environment of its own.
+  # After a failure, these jobs can run again: uv skips the files that PyPI has, and the loop those that npm has.
+  pypi:
     needs: try
+    strategy:
+      matrix:
+        project: [mcp, conformance]
     runs-on: ubuntu-24.04
-    environment: release
+    environment: pypi-${{ matrix.project }}
     permissions:
-      contents: write
       id-token: write
     steps:
       - uses: actions/download-artifact@v6
         with:
           name: dist
           path: dist
+      - run: pipx run uv==0.13.15 publish --trusted-publishing always dist/timekeeper_${{ matrix.project }}-*.whl
+
+  npm:
+    needs: try
+    runs-on: ubuntu-24.04
+    environment: npm
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v6
+        with:
+          name: dist
+          path: dist
+      # From version 11.5.1, npm proves who it is through the workflow, and needs no token. Node.js 24 comes with that.
       - uses: actions/setup-node@v6
         with:
           node-version: 24
-      # After a failure, this job can run again: uv skips the files that PyPI has, and the loop those that npm has.
-      - name: PyPI
-        run: pipx run uv==0.13.15 publish --trusted-publishing always dist/*.whl
-      - name: npm, with the binaries before the launchers that depend on them
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+      - name: Publish the binaries before the launchers that depend on them
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           for package in ./dist/*-{linux,darwin,win32}-*.tgz ./dist/timekeeper-{mcp,conformance}-[0-9]*.tgz; do
             version=$(tar -xzOf "$package" package/package.json | jq -r '.name + "@" + .version')
             [ -n "$(npm view "$version" dist.shasum 2>/dev/null)" ] || npm publish "$package"
           done
-      - name: GitHub
-        env:
+
+  github:
+    needs: [pypi, npm]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v6
+        with:
+          name: dist
+          path: dist
+      - env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes dist/*

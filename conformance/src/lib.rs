@@ -2,6 +2,7 @@
 //! It is not an offered interface: only the command line and the file formats are.
 #![doc(hidden)]
 
+pub mod cli;
 pub mod client;
 pub mod json_schema;
 pub mod jsonrpc;

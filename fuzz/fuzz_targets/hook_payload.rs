@@ -2,7 +2,7 @@
 #![no_main]
 
 use timekeeper_mcp::{
-    hold::{Event, Action},
+    hold::{Action, Event},
     hosts::Request,
 };
 

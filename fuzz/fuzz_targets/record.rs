@@ -38,8 +38,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         _ = timer.revise(Bounds { min: Some(Bound::FromNow(std::time::Duration::from_millis(1))), max: None }, now());
     }
     let zones = &|| Ok((Database::newest(), Zone::UTC));
-    let settings =
-        Settings { folder: folder.path().into(), folder_is_relative: false, tells_time: true, runs: Vec::new(), zones, host_process: &|| None };
+    let settings = Settings {
+        folder: folder.path().into(),
+        folder_is_relative: false,
+        tells_time: true,
+        runs: Vec::new(),
+        zones,
+        host_process: &|| None,
+    };
     let react = |name| hook::react(&event(name), &settings, now()).0;
     ["SessionStart", "PreToolUse", "PostToolUse", "UserPromptSubmit"].into_iter().for_each(|name| _ = react(name));
     assert!((0..6 + timers.get(ID).map_or(0, |timer| timer.steps.len())).any(|_| react("Stop").refusal.is_empty()));
