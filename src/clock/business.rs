@@ -31,6 +31,14 @@ impl BusinessDays {
         Ok(self.counter(days.years())?.count(day_number(days.first), day_number(days.last)))
     }
 
+    /// `None` if there is no business day among them.
+    pub fn first_and_last(&self, days: Days) -> Result<Option<(Date, Date)>, Error> {
+        let counter = self.counter(days.years())?;
+        let mut worked = (day_number(days.first)..=day_number(days.last)).filter(|&day| counter.count(day, day) == 1);
+        let Some(first) = worked.next() else { return Ok(None) };
+        Ok(Some((date_of(first)?, date_of(worked.next_back().unwrap_or(first))?)))
+    }
+
     /// The same time of day, `steps` business days on.
     pub fn step(&self, start: Timestamp, steps: i64, zone: &Zone) -> Result<Timestamp, Error> {
         let from = zone.date(start)?;
@@ -138,7 +146,7 @@ impl Counter {
             let middle = short.midpoint(reached);
             *(if is_reached(middle) { &mut reached } else { &mut short }) = middle;
         }
-        Ok(FIRST_DAY.checked_add(SignedDuration::from_hours(reached * 24))?)
+        date_of(reached)
     }
 
     /// How many business days there are from day 0 up to `day`, which is not counted.
@@ -154,4 +162,8 @@ const FIRST_DAY: Date = Date::constant(1, 1, 1);
 
 fn day_number(date: Date) -> i64 {
     date.duration_since(FIRST_DAY).as_hours() / 24
+}
+
+fn date_of(day_number: i64) -> Result<Date, Error> {
+    Ok(FIRST_DAY.checked_add(SignedDuration::from_hours(day_number * 24))?)
 }

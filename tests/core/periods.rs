@@ -22,6 +22,7 @@ fn a_period_has_its_days_and_its_ends() {
     let answer = Client::new().call("date_range", json!({"period": "March 2027", "timezone": "America/New_York"}));
     let expected = json!({
         "timezone": "America/New_York", "first_day": "2027-03-01", "last_day": "2027-03-31", "days": 31, "business_days": 23,
+        "first_business_day": "2027-03-01", "last_business_day": "2027-03-31",
         "start": {"datetime": "2027-03-01T00:00:00-05:00", "utc": "2027-03-01T05:00:00Z", "unix_seconds": 1803877200, "unix_milliseconds": 1803877200000_i64},
         "end": {"datetime": "2027-04-01T00:00:00-04:00", "utc": "2027-04-01T04:00:00Z", "unix_seconds": 1806552000, "unix_milliseconds": 1806552000000_i64},
     });
@@ -180,4 +181,37 @@ fn a_wrong_period_is_explained() {
 fn the_day_before_a_skipped_day_ends_at_the_change() {
     let answer = Client::new().call("date_range", json!({"period": "2011-12-29", "timezone": "Pacific/Apia"}));
     assert_eq!((&answer["end"]["datetime"], &answer["days"]), (&json!("2011-12-31T00:00:00+14:00"), &json!(1)));
+}
+
+#[test]
+fn a_period_has_its_first_and_last_business_day_unless_it_has_none() {
+    for (period, first, last) in [
+        ("May 2027", Some("2027-05-03"), Some("2027-05-28")),
+        ("2027-01-01 to 2027-01-04", Some("2027-01-04"), Some("2027-01-04")),
+        ("2027-01-01 to 2027-01-03", None, None),
+    ] {
+        let answer = Client::new().call("date_range", json!({"period": period, "country": "US"}));
+        assert_fields(&answer, json!({"first_business_day": first, "last_business_day": last}));
+    }
+}
+
+#[test]
+fn notes_answer_what_a_second_call_would_ask() {
+    for (tool, arguments, words) in [
+        ("date_range", json!({"period": "this quarter", "fiscal_year_starts": "February"}), "in Q4 of"),
+        ("date_range", json!({"period": "today", "fiscal_year_starts": "October"}), "in Q1 of"),
+        ("list_holidays", json!({"country": "CA", "period": "2027", "name": "thanksgiving"}), "on Monday 2027-10-11"),
+        ("time_between", json!({"start": "10:15pm", "end": "6:50am"}), "8h 35m, or 8.58 hours"),
+    ] {
+        let note = Client::new().call(tool, arguments)["note"].to_string();
+        assert!(note.contains(words), "{note}");
+    }
+}
+
+#[test]
+fn anywhere_on_earth_is_twelve_hours_behind_utc() {
+    for name in ["AoE", "Anywhere on Earth"] {
+        let answer = Client::new().call("calculate_time", json!({"start": format!("January 15 2027 11:59pm {name}")}));
+        assert_eq!(answer["datetime"], "2027-01-16T11:59:00+00:00", "{answer}");
+    }
 }

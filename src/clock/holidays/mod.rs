@@ -84,8 +84,14 @@ impl Place {
 
     /// A note for a country as a whole, if some of its regions have a holiday of this name in these days.
     pub fn note_on_regional_name(&self, days: Days, name: &str) -> Option<String> {
-        let regions = self.regions_with(|row| has_in_name(row.name, name) && row.dates().any(|it| days.contains(it)));
-        (!regions.is_empty()).then(|| format!("Some regions have one of that name, such as {}.", examples(&regions)))
+        let dates_of = |row: &Row| row.dates().filter(|&date| days.contains(date)).collect::<Vec<_>>();
+        let rows = self.country.rows().filter(|row| row.is_holiday() && has_in_name(row.name, name));
+        let (first, its_name) = rows.filter_map(|row| Some((*dates_of(&row).iter().min()?, row.name))).min()?;
+        let regions = self.regions_with(|row| row.name == its_name && dates_of(row).contains(&first));
+        (!regions.is_empty()).then(|| {
+            let (day, examples) = (first.strftime("%A %F"), examples(&regions));
+            format!("Some regions have one of that name, such as {examples}, where {its_name} is on {day}.")
+        })
     }
 
     /// A note for a place such as China, if these days lie past the last year whose working weekend days are known.

@@ -92,6 +92,9 @@ pub fn time_between(call: &Call, input: time_between::Input) -> Result<time_betw
     let sign = if end_date < start_date { -1 } else { 1 };
     let (inclusive, calendar_days) = (count(days)?, sign * (days.count() - 1));
     let elapsed = end.at.duration_since(start.at);
+    if elapsed.is_negative() && start_date == end_date {
+        notes.add(note_on_overnight(&start, &end, counting_zone));
+    }
     Ok(time_between::Output {
         start: zone.datetime(start.at)?,
         end: zone.datetime(end.at)?,
@@ -107,6 +110,15 @@ pub fn time_between(call: &Call, input: time_between::Input) -> Result<time_betw
         holidays_skipped: business::skipped(&business, days, &mut notes).map_err(in_span)?,
         note: notes.into_text(),
     })
+}
+
+/// From 22:15 to 06:50 is more likely a night than a span that runs backwards.
+fn note_on_overnight(start: &Moment, end: &Moment, zone: &Zone) -> Option<String> {
+    let overnight = clock::add(end.at, "1 day", zone).ok()?.duration_since(start.at);
+    let hours = in_units(overnight, 3600);
+    Some(format!(
+        "The end is before the start. If it is on the next day, the time between is {overnight:#}, or {hours} hours."
+    ))
 }
 
 /// Each end helps to choose the year of the other, if that has none.

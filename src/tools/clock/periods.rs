@@ -1,6 +1,6 @@
 //! `date_range` and `list_holidays`.
 
-use jiff::{Timestamp, ToSpan};
+use jiff::{Timestamp, ToSpan, civil::Date};
 
 use super::{arithmetic::unix_milliseconds, business};
 use crate::{
@@ -29,12 +29,16 @@ pub fn date_range(call: &Call, input: date_range::Input) -> Result<date_range::O
         notes.add(period.notes);
         notes.check_zone(&zone, period.start);
         notes.check_zone(&zone, period.end);
+        notes.add(reader.conventions.fiscal_year_start.and_then(|month| note_on_fiscal_quarter(period.days, month)));
+        let (first_worked, last_worked) = business.first_and_last(period.days)?.unzip();
         Ok(date_range::Output {
             timezone: zone.reading(period.start)?.timezone,
             first_day: period.days.first.to_string(),
             last_day: period.days.last.to_string(),
             days: period.days.count(),
             business_days: business.count(period.days)?,
+            first_business_day: first_worked.map(|date| date.to_string()),
+            last_business_day: last_worked.map(|date| date.to_string()),
             start: instant(&zone, period.start)?,
             end: instant(&zone, period.end)?,
             holidays_skipped: business::skipped(&business, period.days, &mut notes)?,
@@ -75,6 +79,13 @@ pub fn list_holidays(call: &Call, input: list_holidays::Input) -> Result<list_ho
         holidays: holidays.into_iter().map(business::holiday).collect(),
         note: notes.into_text(),
     })
+}
+
+/// Names the quarter, if all of the days lie in one.
+fn note_on_fiscal_quarter(days: Days, first_month: i8) -> Option<String> {
+    let quarter = |date: Date| (i32::from(date.year()) * 12 + i32::from(date.month() - first_month)).div_euclid(3);
+    let number = quarter(days.first).rem_euclid(4) + 1;
+    (quarter(days.first) == quarter(days.last)).then(|| format!("These days are in Q{number} of the fiscal year."))
 }
 
 fn named<T>(argument: &str, name: &str, read: fn(&str) -> Option<T>, expected: &str) -> Result<T, ToolError> {
