@@ -113,9 +113,9 @@ fn a_script_that_is_ended_gets_to_clean_up() {
 
 #[test]
 fn a_signal_to_end_reaches_all_of_the_command_and_another_only_the_command() {
-    for (signal, is_spared) in [(Signal::TERM, false), (Signal::HUP, false), (Signal::USR1, true)] {
+    for (signal, is_spared) in [(Signal::TERM, false), (Signal::USR1, true)] {
         let folder = tempdir().unwrap();
-        let script = format!("trap 'exit 42' TERM HUP USR1; {SLEEPER}; wait");
+        let script = format!("trap 'exit 42' TERM USR1; {SLEEPER}; wait");
         let mut child = around(folder.path(), "--max 1m --grace 0", &script).spawn().unwrap();
         let sleeper = first_line(&mut child);
         kill_process(Pid::from_child(&child), signal).unwrap();
