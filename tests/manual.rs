@@ -60,7 +60,9 @@ impl Home {
         let hooks: Value = serde_json::from_slice(&hooks).unwrap();
         let send = |event: &str| {
             let hook = hooks["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap();
-            format!(r#"printf '{{"hook_event_name":"{event}","session_id":"%s","cwd":"%s","prompt":"%s"}}' $$ "$PWD" "$2" | ({hook})"#)
+            format!(
+                r#"printf '{{"hook_event_name":"{event}","session_id":"%s","cwd":"%s","prompt":"%s"}}' $$ "$PWD" "$2" | ({hook})"#
+            )
         };
         let (prompt, stop, file) = (send("UserPromptSubmit"), send("Stop"), self.0.path().join("bin/claude"));
         let script = format!(

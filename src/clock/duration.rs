@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Span};
 
 use super::{Error, names, unreadable};
+use crate::text::excerpt;
 
 /// Not counting white space.
 const MAX_CHARS: usize = 1000;
@@ -22,6 +23,14 @@ pub fn parse_sum(text: &str) -> Result<Vec<Span>, Error> {
     check_length(text)?;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace('−', "-").replace(" -", "+-");
     let terms: Vec<&str> = text.strip_prefix('+').unwrap_or(&text).split('+').map(str::trim).collect();
+    let has_colons = |count| terms.iter().find(|term| term.matches(':').count() == count);
+    if let Some((short, _)) = has_colons(1).zip(has_colons(2)) {
+        let short = short.trim_start_matches(['-', ' ']);
+        return Err(unreadable!(
+            "is ambiguous: beside terms that have seconds, {0} may be minutes and seconds. Write 0:{0} or {0}:00",
+            excerpt(short)
+        ));
+    }
     let term = |term: &str| {
         let (sign, term) = term.strip_prefix('-').map_or((1, term), |rest| (-1, rest.trim_start()));
         let span = match term.split_once(':') {

@@ -26,7 +26,8 @@ pub enum Error {
     RangeOrOffset(String),
     #[error(
         "is no duration that can be added. Use ISO 8601 or words, such as P1M, 3 days 4 hours, -90m or 2 weeks ago, \
-         with days and larger units whole, and a result within the years 1 to 9999"
+         with days and larger units whole, and a result within the years 1 to 9999. For working days, use \
+         business_days; for the time from one moment to another, use time_between"
     )]
     NotADuration,
     #[error("does not exist on {} in {zone}: a clock change skips it. Use a time outside the change", .local.date())]
@@ -61,7 +62,7 @@ fn unknown_word(word: &str, place: Option<&str>) -> String {
         ),
         None => format!(
             "has \"{}\", which is no part of a date or a time. Write it in English, like tomorrow 9am, 10 March 2027 \
-             or 2027-03-10T09:00Z. For the date of a holiday, use list_holidays",
+             or 2027-03-10T09:00Z. For the date of a public holiday, use list_holidays",
             excerpt(word)
         ),
     }

@@ -253,3 +253,22 @@ fn without_a_timezone_days_follow_the_zone_that_start_names() {
     let span = client.call("time_between", json!({"start": start, "end": "2027-03-14 12:00 ET"}));
     assert_fields(&span, json!({"duration": "1 day", "total_hours": 23.0}));
 }
+
+#[test]
+fn a_sum_has_its_exact_total_and_never_guesses_at_minutes_and_seconds() {
+    let mut client = Client::new();
+    assert_eq!(client.call("calculate_time", json!({"add": "1:12:45 + 0:48:30 + 2:05:58"}))["added_time"], "4h 7m 13s");
+    client.refuses("calculate_time", json!({"add": "1:12:45 + 48:30 + 2:05:58"}), &["0:48:30", "48:30:00"]);
+}
+
+#[test]
+fn a_date_that_was_moved_to_says_how_far_it_is_from_today() {
+    for (arguments, from_today) in [
+        (json!({"start": "2026-11-12", "add": "90 days"}), Some("in 47 days (6 weeks 5 days)")),
+        (json!({"start": "2026-12-28", "business_days": -2}), Some("1 day ago")),
+        (json!({"start": "2026-12-24", "add": "1 day"}), None),
+        (json!({"add": "90 days"}), None),
+    ] {
+        assert_fields(&Client::new().call("calculate_time", arguments), json!({"from_today": from_today}));
+    }
+}

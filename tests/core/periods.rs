@@ -199,8 +199,17 @@ fn a_period_has_its_first_and_last_business_day_unless_it_has_none() {
 fn notes_answer_what_a_second_call_would_ask() {
     for (tool, arguments, words) in [
         ("date_range", json!({"period": "this quarter", "fiscal_year_starts": "February"}), "in Q4 of"),
-        ("date_range", json!({"period": "today", "fiscal_year_starts": "October"}), "in Q1 of"),
+        (
+            "date_range",
+            json!({"period": "today", "fiscal_year_starts": "October"}),
+            "in Q1 of the fiscal year from 2026-10-01 to 2027-09-30",
+        ),
         ("list_holidays", json!({"country": "CA", "period": "2027", "name": "thanksgiving"}), "on Monday 2027-10-11"),
+        (
+            "next_times",
+            json!({"schedule": "FREQ=WEEKLY;UNTIL=20270522", "start": "2027-01-09", "count": 50}),
+            "occurs 20 times",
+        ),
         ("time_between", json!({"start": "10:15pm", "end": "6:50am"}), "8h 35m, or 8.58 hours"),
     ] {
         let note = Client::new().call(tool, arguments)["note"].to_string();

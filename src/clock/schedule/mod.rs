@@ -21,6 +21,7 @@ use super::{
     local::{self, Local},
     unreadable,
 };
+use crate::text;
 
 const MAX_BYTES: usize = 1000;
 const DEFAULT_COUNT: usize = 5;
@@ -124,6 +125,10 @@ fn rule_firings(rule: &Rule, start: Timestamp, count: Option<usize>, zone: &Zone
         firings.notes.push(format!("The search ended after {MAX_IDLE_DAYS} more days with no match."));
     } else if let Some(total) = rule.count.filter(|&total| total > count && count == MAX_COUNT) {
         firings.notes.push(format!("These are the first {MAX_COUNT} of its COUNT of {total}."));
+    } else if rule.until.is_some() && firings.times.len() < count {
+        firings
+            .notes
+            .push(format!("That is all: up to its UNTIL, it occurs {}.", text::count(firings.times.len(), "time")));
     }
     Ok(firings)
 }

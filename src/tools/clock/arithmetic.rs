@@ -9,6 +9,7 @@ use crate::{
         moment::{Moment, WeekdayRule, YearRule},
     },
     schema::{calculate_time, results::Reading, time_between},
+    text::count,
     tools::call::{ArgumentContext, Call, ToolError, moment},
 };
 
@@ -55,6 +56,7 @@ pub fn calculate_time(call: &Call, input: calculate_time::Input) -> Result<calcu
     let date = zone.date(at)?;
     let week = date.iso_week_date();
     let unix_milliseconds = unix_milliseconds(at);
+    let has_moved = input.start.is_some() && at != start.at;
     Ok(calculate_time::Output {
         timezone,
         datetime,
@@ -67,6 +69,9 @@ pub fn calculate_time(call: &Call, input: calculate_time::Input) -> Result<calcu
         next_clock_change: zone.next_change(at).and_then(|change| zone.datetime(change).ok()),
         elsewhere: zones::elsewhere(&zone, &call.also_in(&input.also_in)?, at, &mut notes)?,
         added_hours: elapsed.map(|elapsed| in_units(elapsed, 3600)),
+        added_time: elapsed
+            .map(|elapsed| format!("{}{:#}", if elapsed.is_negative() { "-" } else { "" }, elapsed.abs())),
+        from_today: from_today(zone.date(call.wall)?, date).filter(|_| has_moved),
         holidays_skipped,
         note: notes.into_text(),
     })
@@ -110,6 +115,14 @@ pub fn time_between(call: &Call, input: time_between::Input) -> Result<time_betw
         holidays_skipped: business::skipped(&business, days, &mut notes).map_err(in_span)?,
         note: notes.into_text(),
     })
+}
+
+/// Such as `in 43 days (6 weeks 1 day)`. `None` for today itself.
+fn from_today(today: Date, date: Date) -> Option<String> {
+    let days = Days::between(today, date).count() - 1;
+    let plain = count(days as usize, "day");
+    let in_weeks = if days < 7 { String::new() } else { format!(" ({})", clock::weeks_and_days(days)) };
+    (days > 0).then(|| if date > today { format!("in {plain}{in_weeks}") } else { format!("{plain}{in_weeks} ago") })
 }
 
 /// From 22:15 to 06:50 is more likely a night than a span that runs backwards.

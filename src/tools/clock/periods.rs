@@ -85,7 +85,11 @@ pub fn list_holidays(call: &Call, input: list_holidays::Input) -> Result<list_ho
 fn note_on_fiscal_quarter(days: Days, first_month: i8) -> Option<String> {
     let quarter = |date: Date| (i32::from(date.year()) * 12 + i32::from(date.month() - first_month)).div_euclid(3);
     let number = quarter(days.first).rem_euclid(4) + 1;
-    (quarter(days.first) == quarter(days.last)).then(|| format!("These days are in Q{number} of the fiscal year."))
+    let year = days.first.year() - i16::from(days.first.month() < first_month);
+    let fiscal_year = Days::starting(Date::new(year, first_month, 1).ok()?, 12.months()).ok()?;
+    (quarter(days.first) == quarter(days.last)).then(|| {
+        format!("These days are in Q{number} of the fiscal year from {} to {}.", fiscal_year.first, fiscal_year.last)
+    })
 }
 
 fn named<T>(argument: &str, name: &str, read: fn(&str) -> Option<T>, expected: &str) -> Result<T, ToolError> {
