@@ -61,9 +61,15 @@ fn read(kind: EventKind, payload: &Payload) -> Result<Option<Event>, String> {
 
 /// `opencode run` puts quotes around an argument that has a space, and a backslash before each quote within it.
 fn unquoted(text: &str) -> Option<String> {
-    let text = text.strip_prefix('"')?;
-    let (end, _) = text.match_indices('"').find(|(at, _)| !text[..*at].ends_with('\\'))?;
-    Some(text[..end].replace(r#"\""#, "\"") + &text[end + 1..])
+    let inside = text.strip_prefix('"')?;
+    let is_closing = |at: &usize| !inside[..*at].ends_with('\\') || at + 1 == inside.len();
+    let (first, rest) = inside.split_at(inside.match_indices('"').map(|(at, _)| at).find(is_closing)?);
+    // The last argument may be the bracket.
+    let rest = rest[1..]
+        .strip_suffix('"')
+        .and_then(|it| it.rsplit_once(" \""))
+        .map_or(rest[1..].into(), |(a, b)| format!("{a} {b}"));
+    Some((first.to_owned() + &rest).replace(r#"\""#, "\""))
 }
 
 const COMMAND: Command = Command {

@@ -4,11 +4,15 @@ use serde_json::json;
 
 use super::{
     Host,
+    adapter::{Adapter, EventKind},
     command::{Arguments, Command},
-    folders, plugins,
+    folders,
+    payload::Payload,
+    plugins,
     settings::{ByHand, Entry, File, Files, Hooks, Layout, Rewrites, Server, Table},
-    wire::plain,
+    wire::{plain, prompt},
 };
+use crate::hold::{Action, Event};
 
 pub const HOST: Host = Host {
     name: "pi",
@@ -25,7 +29,7 @@ pub const HOST: Host = Host {
         tool_prefix: |server| format!("mcp__{}__", server.replace('-', "_")),
         approves_tools: false,
         servers_inherit_environment: true,
-        adapter: &plain::ADAPTER,
+        adapter: &ADAPTER,
         command: Some(COMMAND),
     }),
 };
@@ -36,6 +40,30 @@ fn files() -> Files {
         (Table::new(File::json(folder.join("mcp.json")), &["mcpServers"]), folder.join("extensions"));
     let shared_servers = vec![(File::jsonc(".pi/mcp.json".into()), servers.key)];
     plugins::add(Files { shared_servers, ..Files::new(folder, servers) }, &extensions, plugins::pi)
+}
+
+static ADAPTER: Adapter = Adapter { events: plain::EVENTS, read, reply: plain::reply, variable_prefix: None };
+
+fn read(kind: EventKind, payload: &Payload) -> Result<Option<Event>, String> {
+    let mut event = plain::read(kind, payload)?;
+    if let Some(Event { action: Action::Prompt(prompt), .. }) = &mut event {
+        prompt.typed = prompt.typed.as_deref().map(typed);
+    }
+    Ok(event)
+}
+
+/// pi puts each `@file` in front of the prompt, and piped input too, with no gap at all. So a bracket that is joined to
+/// the text before it in the last line is taken to begin a paragraph, as it does in other hosts.
+fn typed(text: &str) -> String {
+    let mut text = prompt::without_blocks(text, "file");
+    let last_line = text.trim_end().rfind('\n').map_or(0, |at| at + 1);
+    let mut openings = text.match_indices('[').map(|(at, _)| at).filter(|&at| at > last_line);
+    let is_joined = |&at: &usize| !text[..at].ends_with([' ', ']', '`']);
+    // A prompt that begins with a bracket has nothing in front, and must keep its moments and steps whole.
+    if let Some(at) = openings.rfind(is_joined).filter(|_| !prompt::starts_with_any(&text, &["[", "/"])) {
+        text.insert_str(at, "\n\n");
+    }
+    text
 }
 
 const COMMAND: Command = Command {

@@ -21,7 +21,7 @@ use crate::{
     timer::{Activity, Agent, AgentState, Budget, Cause, Report, Timer},
 };
 
-pub const INTERACTIVE: &str = "the host is interactive, and only a headless one can be resumed";
+pub const INTERACTIVE: &str = "the host seems to be interactive. Give it its flag for running headless, such as -p";
 const NEEDS_INPUT: &str = "the command would need its piped input again";
 
 /// A command under a budget that is already stored.

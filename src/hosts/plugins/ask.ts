@@ -26,7 +26,8 @@ export function ask(event: EventName, conversation: Conversation, details: objec
     const { exec, args } = JSON.parse(readFileSync(new URL("timekeeper.json", import.meta.url), "utf8")).hooks[event][0]
     const input = JSON.stringify({ event, ...conversation, ...details })
     // It waits here, since a host may exit as soon as it has announced an event.
-    const { stdout } = spawnSync(exec, args, { input, encoding: "utf8", timeout: TIMEOUT_MS, windowsHide: true })
+    const { stdout, signal } = spawnSync(exec, args, { input, encoding: "utf8", timeout: TIMEOUT_MS, windowsHide: true })
+    if (signal == "SIGTERM") return { to_user: "timekeeper-mcp did not answer in time, so its budgets may not hold." }
     const { refusal, to_model, to_user, end_turn } = JSON.parse(stdout)
     return { refusal: text(refusal), to_model: text(to_model), to_user: text(to_user), end_turn: end_turn === true }
   } catch {

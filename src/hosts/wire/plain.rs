@@ -14,27 +14,22 @@ use crate::{
     },
 };
 
-pub static ADAPTER: Adapter = Adapter {
-    events: &[
-        ("start", EventKind::Start),
-        ("prompt", EventKind::Prompt),
-        ("before_tool", EventKind::BeforeTool),
-        ("after_tool", EventKind::AfterTool),
-        ("finish", EventKind::Finish),
-        ("api_error", EventKind::ApiError),
-        ("close", EventKind::Close),
-    ],
-    read,
-    reply,
-    variable_prefix: None,
-};
+pub const EVENTS: &[(&str, EventKind)] = &[
+    ("start", EventKind::Start),
+    ("prompt", EventKind::Prompt),
+    ("before_tool", EventKind::BeforeTool),
+    ("after_tool", EventKind::AfterTool),
+    ("finish", EventKind::Finish),
+    ("api_error", EventKind::ApiError),
+    ("close", EventKind::Close),
+];
+
+pub static ADAPTER: Adapter = Adapter { events: EVENTS, read, reply, variable_prefix: None };
 
 /// `None` if the payload is in some host's own form.
 pub fn event_name(payload: &Payload) -> Result<Option<String>, String> {
     match payload.text("event").filter(|_| payload.get("hook_event_name").is_none()) {
-        Some(name) if ADAPTER.events.iter().all(|(known, _)| *known != name) => {
-            Err(format!("no event is named {name}"))
-        }
+        Some(name) if EVENTS.iter().all(|(known, _)| *known != name) => Err(format!("no event is named {name}")),
         name => Ok(name),
     }
 }

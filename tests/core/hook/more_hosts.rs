@@ -135,3 +135,18 @@ fn cursors_events_are_left_alone_by_the_hooks_of_other_hosts() {
         }
     }
 }
+
+#[test]
+fn a_bracket_counts_after_what_pi_and_opencode_put_in_front() {
+    for (name, text) in [
+        ("pi", "<file name=\"a.txt\">\n[x]\n</file>\n[max 1h] Review"),
+        ("pi", "line one\nline[2] two[at most 1h] Review"),
+        ("pi", "[at least 1m, at most 1h; then: check a[0]] Review"),
+        ("opencode", r#""[at most 1h] Review C:\src\""#),
+        ("opencode", r#""Review this" "[at most 1h]""#),
+    ] {
+        let host = Host { name: Some(name), ..Host::new() };
+        let reply = host.send(&json!({"event": "prompt", "conversation": "main", "text": text}));
+        assert!(reply["to_user"].to_string().contains("at most 1h (by"), "{text}: {reply}");
+    }
+}
