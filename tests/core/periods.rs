@@ -224,3 +224,28 @@ fn anywhere_on_earth_is_twelve_hours_behind_utc() {
         assert_eq!(answer["datetime"], "2027-01-16T11:59:00+00:00", "{answer}");
     }
 }
+
+#[test]
+fn a_month_of_a_fiscal_year_lies_in_it_and_other_fiscal_periods_are_refused() {
+    let fiscal = json!({"fiscal_year_starts": "April"});
+    let months = [
+        ("February this fiscal year", "2027-02-01", "2027-02-28"),
+        ("February of last year", "2026-02-01", "2026-02-28"),
+        ("May of this fiscal year", "2026-05-01", "2026-05-31"),
+    ];
+    assert_days(fiscal, &months);
+    for period in ["fiscal week 1", "February fiscal 2027"] {
+        Client::new().refuses("date_range", json!({"period": period, "fiscal_year_starts": "April"}), &["fiscal"]);
+    }
+}
+
+#[test]
+fn a_period_that_people_count_from_now_rolls() {
+    let rows = [
+        ("this past year", "2025-12-25", "2026-12-25"),
+        ("in the last month", "2026-11-25", "2026-12-25"),
+        ("over the next week", "2026-12-25", "2027-01-01"),
+        ("this past weekend", "2026-12-19", "2026-12-20"),
+    ];
+    assert_days(json!({}), &rows);
+}

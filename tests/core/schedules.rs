@@ -151,7 +151,7 @@ fn a_rule_meets_a_clock_change_as_cron_does() {
     for (rule, start, times, note) in [
         ("FREQ=DAILY", "2027-03-13 02:30", ["2027-03-13T02:30-05", "2027-03-14T03:00-04"], "skips"),
         ("FREQ=DAILY", "2027-11-07T01:30-05:00", ["2027-11-07T01:30-05", "2027-11-08T01:30-05"], ""),
-        ("FREQ=HOURLY", "2027-11-07T01:30-04:00", ["2027-11-07T01:30-04", "2027-11-07T01:30-05"], ""),
+        ("FREQ=HOURLY", "2027-11-07T01:30-04:00", ["2027-11-07T01:30-04", "2027-11-07T01:30-05"], "repeats"),
         ("FREQ=MONTHLY", "2027-01-31", ["2027-01-31T00:00-05", "2027-03-31T00:00-04"], "no day 31"),
     ] {
         let found = firings(json!({"schedule": rule, "start": start, "count": 2, "timezone": "America/New_York"}));
@@ -188,4 +188,19 @@ fn a_schedule_follows_the_zone_that_its_start_names_and_is_shown_in_others() {
     let time = &Client::new().call("next_times", arguments)["times"][0];
     assert_eq!(time["datetime"], "2027-03-14T13:00:00+00:00");
     assert_fields(&time["elsewhere"][0], json!({"datetime": "2027-03-14T22:00:00+09:00", "time_difference": "+9.0h"}));
+}
+
+#[test]
+fn a_zone_after_a_cron_line_is_not_taken_for_its_command() {
+    for zone in ["America/New_York", "ET", "UTC", "(Europe/Paris)", "Pacific Time"] {
+        Client::new().refuses("next_times", json!({"schedule": format!("0 9 * * 1-5 {zone}")}), &["in timezone"]);
+    }
+}
+
+#[test]
+fn a_rule_says_when_a_clock_change_skips_or_repeats_its_times() {
+    for (start, words) in [("2027-03-13 18:00", "skips some"), ("2027-11-06 17:00", "repeats some")] {
+        let arguments = json!({"schedule": "FREQ=HOURLY;INTERVAL=8", "start": start, "timezone": "America/New_York"});
+        assert!(Client::new().call("next_times", arguments)["note"].to_string().contains(words), "{start}");
+    }
 }

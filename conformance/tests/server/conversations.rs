@@ -49,6 +49,13 @@ fn a_request_for_input_has_its_params() {
     for member in ["requestedSchema", "maxTokens"] {
         assert_each_fails(&calling("ask", "@", &[["out", member, "x"]]), Must, member);
     }
+    for (pattern, replacement, place) in [
+        (r#""message":"Age\?""#, r#"$0,"mode":"bogus""#, "mode"),
+        (r#""messages":\["#, r#""messages":[42],"other":["#, "messages"),
+        (r#"("requestedSchema":.*?"properties":\{)"#, r#"${1}"nested":{"type":"object"},"#, "properties"),
+    ] {
+        assert_each_fails(&calling("ask", "@", &[["out", pattern, replacement]]), Must, place);
+    }
 }
 
 #[test]

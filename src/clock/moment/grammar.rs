@@ -112,6 +112,8 @@ pub struct Grammar {
     pub findings: Findings,
     /// Whether the text has the word "fiscal".
     pub says_fiscal: bool,
+    /// Whether the start of the fiscal year has shaped the answer.
+    pub is_fiscal: bool,
 }
 
 pub type Found<T = Days> = Result<Readings<T>, Error>;

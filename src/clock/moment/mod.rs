@@ -45,6 +45,13 @@ use super::{Database, Error, Zone, duration, names, unreadable};
 /// Not counting white space. It also bounds how deeply days can be chained.
 const MAX_CHARS: usize = 200;
 
+/// Whether the text is a zone's key or abbreviation, and nothing else.
+pub fn is_zone_name(text: &str) -> bool {
+    let mut cursor = cursor::Cursor(text);
+    ["utc", "gmt"].iter().any(|it| it.eq_ignore_ascii_case(text))
+        || (zone_name::read(&mut cursor).is_some() && cursor.0.is_empty())
+}
+
 /// Where and when a text is read.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {

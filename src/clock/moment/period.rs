@@ -21,8 +21,14 @@ pub fn read(tokens: &[Token], today: Date, mut conventions: Conventions) -> Resu
     conventions.fiscal_year_start.take_if(|month| *month == 1 || tokens.contains(&Word("calendar")));
     let tokens: Vec<Token> = tokens.iter().copied().filter(|it| !matches!(it, Word("fiscal" | "calendar"))).collect();
 
-    let mut grammar = Grammar { today, conventions, findings: Findings::default(), says_fiscal };
+    let mut grammar = Grammar { today, conventions, findings: Findings::default(), says_fiscal, is_fiscal: false };
     let readings = grammar.period(&tokens, Pick::All)?;
+    if says_fiscal && conventions.fiscal_year_start.is_some() && !grammar.is_fiscal {
+        return Err(unreadable!(
+            "has \"fiscal\", which works only with a year, a half, a quarter, or a month of this, last or next fiscal \
+             year. Give its dates instead"
+        ));
+    }
     if readings.values().any(|days| days.first.year() < 1) {
         return Err(Error::OutOfRange);
     }
@@ -111,6 +117,13 @@ impl Grammar {
         if !(1..=12).contains(&month) {
             return Err(unreadable!("has the month {month}, and months go from 1 to 12"));
         }
+        if let ([Shift(shift), Word("year")], Some(_)) =
+            (without_joining_word(year), self.conventions.fiscal_year_start)
+        {
+            let start = self.shifted("year", *shift)?.first;
+            let first = start.checked_add((month - i16::from(start.month())).rem_euclid(12).months())?;
+            return pick.of(Days { first, last: first.last_of_month() }).map(Readings::one);
+        }
         self.yearly(year, |year| {
             let first = Date::new(year, month as i8, 1)?;
             pick.of(Days { first, last: first.last_of_month() })
@@ -191,6 +204,7 @@ impl Grammar {
     fn first_month(&mut self, is_part: bool) -> i8 {
         match self.conventions.fiscal_year_start {
             Some(month) => {
+                self.is_fiscal = true;
                 self.note(format!("The fiscal year starts on 1 {}.", Date::constant(2000, month, 1).strftime("%B")));
             }
             None if is_part => self.note("The year starts on 1 January.".into()),

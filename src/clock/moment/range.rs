@@ -45,9 +45,13 @@ impl Reader<'_> {
     pub fn period(self, text: &str) -> Result<Period, Error> {
         let text = normalize(text)?;
         let mut cursor = Cursor(&text);
-        _ = cursor.eat("in the ") || cursor.eat("the ");
+        // `in the last week` ends now, and so does `this past week`.
+        let always_rolls = ["in the ", "over the ", "during the ", "within the "].into_iter().any(|it| cursor.eat(it));
+        _ = cursor.eat("the ");
         let text = cursor.0;
-        if let Some(period) = self.rolling_period(text) {
+        let without_this =
+            text.get(..10).filter(|it| it.eq_ignore_ascii_case("this past ")).map_or(text, |_| &text[5..]);
+        if let Some(period) = self.rolling_period(without_this, always_rolls) {
             return period;
         }
         let ranges = hours::split_at_words(text).into_iter().map(|ends| self.range(text, ends));

@@ -12,7 +12,7 @@ use crate::clock::{Days, Error, calendar, duration, unreadable};
 
 impl Reader<'_> {
     /// `None` if the text has no such form.
-    pub(super) fn rolling_period(self, text: &str) -> Option<Result<Period, Error>> {
+    pub(super) fn rolling_period(self, text: &str, always_rolls: bool) -> Option<Result<Period, Error>> {
         let lowercase = text.to_ascii_lowercase().replace("-to-date", " to date");
         let so_far = match &*lowercase {
             "ytd" => Some("year"),
@@ -29,8 +29,8 @@ impl Reader<'_> {
         let (first_word, rest) = text.split_once(' ')?;
         match &*first_word.to_ascii_lowercase() {
             "since" => Some(self.since(rest)),
-            word @ ("last" | "past" | "previous") => self.counted_from_now(-1, rest, word == "past"),
-            "next" | "coming" | "upcoming" => self.counted_from_now(1, rest, false),
+            word @ ("last" | "past" | "previous") => self.counted_from_now(-1, rest, always_rolls || word == "past"),
+            "next" | "coming" | "upcoming" => self.counted_from_now(1, rest, always_rolls),
             _ => None,
         }
     }

@@ -8,7 +8,7 @@ use jiff::{
 };
 
 use crate::{
-    clock::{Error, names, unreadable},
+    clock::{Error, moment::is_zone_name, names, unreadable},
     text::excerpt,
 };
 
@@ -39,7 +39,13 @@ impl Cron {
                 fields.len()
             ));
         };
+        let rest = words.clone().collect::<Vec<_>>().join(" ");
         match words.next() {
+            _ if is_zone_name(&rest) => {
+                return Err(unreadable!(
+                    "ends in a zone, which cron would take for its command. Give the zone in timezone"
+                ));
+            }
             Some(word) if could_be_field(word) => {
                 return Err(unreadable!(
                     "has \"{}\" after cron's five fields. Seconds and years belong to another dialect, that of Quartz \

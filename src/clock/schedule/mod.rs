@@ -72,10 +72,10 @@ impl Schedule {
         count: Option<usize>,
         zone: &Zone,
     ) -> Result<Firings, Error> {
-        match self {
-            Schedule::Cron(cron) => cron_firings(cron, start.unwrap_or(now), count.unwrap_or(DEFAULT_COUNT), zone),
-            Schedule::Rule(rule) if start.is_some() => rule_firings(rule, start.unwrap_or(now), count, zone),
-            Schedule::Rule(rule) => rule_firings(&rule.starting_now()?, now, count, zone),
+        match (self, start) {
+            (Schedule::Cron(cron), _) => cron_firings(cron, start.unwrap_or(now), count.unwrap_or(DEFAULT_COUNT), zone),
+            (Schedule::Rule(rule), Some(start)) => rule_firings(rule, start, count, zone),
+            (Schedule::Rule(rule), None) => rule_firings(&rule.starting_now()?, now, count, zone),
         }
     }
 }
@@ -177,13 +177,22 @@ impl Search<'_> {
                 changes.extend(self.is_wanted(second).then_some((first, note)));
                 Some((first, None))
             }
+            Local::Occurs { first, second: Some(second) } if self.includes_start => {
+                let note = format!("On {date} a clock change repeats some of its times, and it fires at both.");
+                changes.extend(self.is_wanted(second).then_some((second, note)));
+                Some((first, Some(second)))
+            }
             Local::Occurs { first, second } => Some((first, second)),
             Local::Skipped { change, .. } if self.is_fixed_time => {
                 let note = format!("On {date} a clock change skips its time, so it fires at the change.");
                 changes.extend(self.is_wanted(change).then_some((change, note)));
                 Some((change, None))
             }
-            Local::Skipped { .. } => None,
+            Local::Skipped { change, .. } => {
+                let note = format!("On {date} a clock change skips some of its times, and those do not fire.");
+                changes.extend((self.includes_start && self.is_wanted(change)).then_some((change, note)));
+                None
+            }
         }
     }
 

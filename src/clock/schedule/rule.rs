@@ -137,7 +137,8 @@ impl Rule {
         let from_start = (self.names_no_day() && self.weeks.is_empty()).then_some(first.day().into());
         let day = self.month_days.iter().copied().chain(from_start).max()?;
         let is_leap_day = self.frequency == Yearly && from_start.is_some() && (first.month(), day) == (2, 29);
-        let skips_months = self.frequency == Monthly && day > 28 && self.positions.is_empty();
+        let skips_months =
+            self.frequency == Monthly && day > 28 && self.positions.is_empty() && !self.month_days.contains(&-1);
         (skips_months || is_leap_day)
             .then(|| format!("A month with no day {day} is skipped. A month's last day is BYMONTHDAY=-1."))
     }

@@ -97,7 +97,7 @@ pub fn time_between(call: &Call, input: time_between::Input) -> Result<time_betw
     let sign = if end_date < start_date { -1 } else { 1 };
     let (inclusive, calendar_days) = (count(days)?, sign * (days.count() - 1));
     let elapsed = end.at.duration_since(start.at);
-    if elapsed.is_negative() && start_date == end_date {
+    if elapsed.is_negative() && start_date == end_date && input.start.is_some() && input.end.is_some() {
         notes.add(note_on_overnight(&start, &end, counting_zone));
     }
     Ok(time_between::Output {
@@ -130,7 +130,8 @@ fn note_on_overnight(start: &Moment, end: &Moment, zone: &Zone) -> Option<String
     let overnight = clock::add(end.at, "1 day", zone).ok()?.duration_since(start.at);
     let hours = in_units(overnight, 3600);
     Some(format!(
-        "The end is before the start. If it is on the next day, the time between is {overnight:#}, or {hours} hours."
+        "The end is before the start; a time without am or pm is on the 24-hour clock. If the end is on the next day, \
+         the time between is {overnight:#}, or {hours} hours."
     ))
 }
 

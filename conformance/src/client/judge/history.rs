@@ -122,8 +122,13 @@ impl Sent {
     /// Whether both call the same tool with the same arguments.
     pub fn repeats(&self, call: &Self) -> bool {
         self.method() == call.method()
-            && ["name", "arguments"].iter().all(|key| self.params()[key] == call.params()[key])
+            && ["name", "arguments"].iter().all(|key| is_same(&self.params()[key], &call.params()[key]))
     }
+}
+
+/// Equality as JSON has it, where `60` and `60.0` are one number.
+fn is_same(one: &Value, other: &Value) -> bool {
+    jsonschema::is_valid(&serde_json::json!({"const": one}), other)
 }
 
 impl fmt::Display for Sent {
@@ -135,5 +140,18 @@ impl fmt::Display for Sent {
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.message.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_retry_may_write_a_number_in_another_way() {
+        assert!(is_same(&json!({"min_seconds": 60}), &json!({"min_seconds": 60.0})));
+        assert!(!is_same(&json!({"min_seconds": 60}), &json!({"min_seconds": 61})));
     }
 }

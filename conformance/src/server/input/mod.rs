@@ -60,10 +60,19 @@ pub fn check_form(request: &Value, path: &str) -> Result<(), String> {
     let of_type = |kind: &str| json!({"$is": {"type": kind}});
     let params = match request["method"].as_str() {
         Some(ELICITATION) => {
-            let schema = json!({"type": "object", "properties": of_type("object"), "...": true});
-            json!({"message": of_type("string"), "requestedSchema": schema, "...": true})
+            let flat_field = json!({"type": "object", "properties": {"type": {"not": {"const": "object"}}}});
+            let fields = json!({"$is": {"type": "object", "additionalProperties": flat_field}});
+            let schema = json!({"type": "object", "properties": fields, "...": true});
+            let mut params = json!({"message": of_type("string"), "requestedSchema": schema, "...": true});
+            if request["params"].get("mode").is_some() {
+                params["mode"] = json!("form");
+            }
+            params
         }
-        Some(SAMPLING) => json!({"messages": of_type("array"), "maxTokens": of_type("integer"), "...": true}),
+        Some(SAMPLING) => {
+            let message = json!({"type": "object", "required": ["role", "content"]});
+            json!({"messages": {"$is": {"type": "array", "items": message}}, "maxTokens": of_type("integer"), "...": true})
+        }
         Some(ROOTS) => return Ok(()),
         _ => return Err(format!("{path}/method to be {ELICITATION}, {SAMPLING} or {ROOTS}")),
     };
