@@ -119,7 +119,7 @@ def check_completions(script: Path) -> None:
     for typed, completed in [("run --res", "--resume"), ("call list_holidays --cou", "--country")]:
         words = [SERVER, *typed.split()]
         line = f"source {script}; COMP_WORDS=({' '.join(words)}); COMP_CWORD={len(words) - 1}; "
-        line += f'_{SERVER} {SERVER} {words[-1]} {words[-2]}; echo "${{COMPREPLY[@]}}"'
+        line += f'_timekeeper__mcp {SERVER} {words[-1]} {words[-2]}; echo "${{COMPREPLY[@]}}"'
         expect(f"the completion of {typed}", run("bash", "-c", line).strip(), completed)
     expect("the number of completion scripts", len(list(script.parent.iterdir())), 4)
 

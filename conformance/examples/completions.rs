@@ -13,7 +13,10 @@ fn main() {
     let scripts = [Shell::Bash, Shell::Zsh, Shell::Fish, Shell::PowerShell].map(|shell| {
         let mut script = Vec::new();
         generate(shell, &mut command, &name, &mut script);
-        (shell.file_name(&name), String::from_utf8_lossy(&script).into_owned())
+        // clap_complete 4.6 spells a hyphen in the program's name in two ways, so Bash would match no subcommand.
+        let script =
+            String::from_utf8_lossy(&script).replace(&name.replace('-', "__subcmd__"), &name.replace('-', "__"));
+        (shell.file_name(&name), script)
     });
     println!("{}", serde_json::json!(BTreeMap::from(scripts)));
 }
