@@ -147,7 +147,8 @@ fn the_budget_of_a_killed_run_binds_only_the_conversations_that_it_had() {
     let alive = disk(host.folder.path(), "").folder().hold_run_lock(host.runs[0].id).unwrap();
     let call = |host: &Host, id| host.with("PreToolUse", json!({"session_id": id}));
     ["main", "nested"].into_iter().for_each(|id| _ = call(&host, id));
-    alive.unlock().unwrap();
+    // Wine reports an error although it unlocks. The next assertion shows whether it did.
+    _ = alive.unlock();
     host.client.wait(SECOND * 120);
     assert_eq!(["main", "nested", "new"].map(|id| refuses_tool(&call(&host, id))), [true, true, false]);
     host.prompt("a new task");
