@@ -51,7 +51,9 @@ def linked_into(program: Crate, target: Target) -> list[Crate]:
 
 def completions(program: Crate) -> dict[str, str]:
     """Each shell's script, by its file's name. An example makes them, so that the programs themselves need not."""
-    scripts: dict[str, str] = json.loads(output("cargo", "run", "--quiet", "--locked", "--example=completions", program.name))
+    scripts: dict[str, str] = json.loads(
+        output("cargo", "run", "--quiet", "--locked", "--example=completions", program.name)
+    )
     return scripts
 
 

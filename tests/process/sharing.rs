@@ -110,7 +110,8 @@ fn a_hook_waits_for_the_lock_as_long_as_others_are_writing() {
             fs::write(folder.path().join(write.to_string()), "").unwrap();
             thread::sleep(Duration::from_millis(100));
         }
-        lock.unlock().unwrap();
+        // Wine reports an error although it unlocks.
+        _ = lock.unlock();
         assert!(hook.join().unwrap().contains("Time budget set"));
     });
 }
