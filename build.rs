@@ -20,6 +20,8 @@ use serde_json::json;
 
 fn main() {
     println!("cargo::rerun-if-changed=schema");
+    // The slowest tests wait for a process, so more of them can run than there are cores. `--test-threads` overrides this.
+    println!("cargo::rustc-env=RUST_TEST_THREADS=6");
     let index = files::Index::load();
     let definitions = |path: &str| files::read(path)["$defs"].take();
 
