@@ -1,6 +1,6 @@
 //! JSON that is kept as text until someone needs its value. Numbers stay exact, and what nobody reads costs no tree.
 
-use std::{cell::Cell, collections::BTreeMap};
+use std::{cell::Cell, collections::BTreeMap, io};
 
 use serde::{
     Deserialize, Deserializer, Serialize,
@@ -38,19 +38,47 @@ pub struct ToolOutput {
 
 impl ToolOutput {
     pub fn new(value: &impl Serialize) -> ToolOutput {
-        ToolOutput { structured: payload(value), indented: serde_json::to_string_pretty(value).expect(STRING_KEYS) }
+        ToolOutput { structured: payload(value), indented: written(|out| serde_json::to_writer_pretty(out, value)) }
     }
+}
+
+pub fn payload(value: &impl Serialize) -> Payload {
+    RawValue::from_string(written(|out| serde_json::to_writer(out, value))).expect("serde_json wrote it")
+}
+
+pub fn append(out: &mut Vec<u8>, value: &impl Serialize) {
+    serde_json::to_writer(Buffer(out), value).expect(STRING_KEYS);
+}
+
+fn written(write: impl FnOnce(Buffer) -> serde_json::Result<()>) -> String {
+    let mut out = Vec::with_capacity(512);
+    write(Buffer(&mut out)).expect(STRING_KEYS);
+    String::from_utf8(out).expect("serde_json wrote it")
 }
 
 /// serde_json fails only on a map whose keys are not strings.
 const STRING_KEYS: &str = "our types have string keys";
 
-pub fn payload(value: &impl Serialize) -> Payload {
-    serde_json::value::to_raw_value(value).expect(STRING_KEYS)
-}
+/// Most pieces of JSON are one byte, such as a quote or a comma. A plain `Vec` would call `memcpy` for each, and musl's
+/// is slow enough to make that a fifth of a tool call.
+struct Buffer<'a>(&'a mut Vec<u8>);
 
-pub fn append(out: &mut Vec<u8>, value: &impl Serialize) {
-    serde_json::to_writer(out, value).expect(STRING_KEYS);
+impl io::Write for Buffer<'_> {
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        self.write_all(piece).map(|()| piece.len())
+    }
+
+    fn write_all(&mut self, piece: &[u8]) -> io::Result<()> {
+        match piece {
+            [byte] => self.0.push(*byte),
+            _ => self.0.extend_from_slice(piece),
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// JSON text that is safe to show. serde_json escapes only the ASCII control codes.
