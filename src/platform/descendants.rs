@@ -4,11 +4,20 @@
 //! A process belongs to the command if it descends from it. An orphan does only if it has stayed in the command's
 //! session. One that has left it is a daemon, such as a tmux server, which other people may have come to rely on.
 
-use rustix::process::{Pid, getpid};
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use rustix::process::{Pid, Signal, getpid, kill_process};
+
+/// A process that waits for a disk does not pause, and one that we may not signal could start others without end.
+const TIME_TO_PAUSE: Duration = Duration::from_millis(500);
 
 struct Row {
     id: Pid,
     parent: Pid,
+    is_paused: bool,
 }
 
 pub struct Descendants {
@@ -50,6 +59,25 @@ impl Descendants {
     }
 }
 
+/// Pauses the processes that `list` gives, and asks it again until none is left that could start another.
+pub fn pause_all(list: impl Fn() -> Vec<Pid>) -> Vec<Pid> {
+    let (mut paused, began) = (Vec::new(), Instant::now());
+    loop {
+        // One that is in the middle of starting another finishes that before it pauses.
+        let were_still = table().iter().all(|row| row.is_paused || !paused.contains(&row.id));
+        let count = paused.len();
+        for process in list() {
+            if !paused.contains(&process) && kill_process(process, Signal::STOP).is_ok() {
+                paused.push(process);
+            }
+        }
+        if (were_still && paused.len() == count) || began.elapsed() > TIME_TO_PAUSE {
+            return paused;
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
 /// `None` also if the session began outside our PID namespace, where its id is 0.
 fn session(process: Option<Pid>) -> Option<Pid> {
     // SAFETY: it takes and returns a number.
@@ -63,7 +91,8 @@ fn table() -> Vec<Row> {
     let row = |entry: std::fs::DirEntry| {
         let id: u32 = entry.file_name().to_str()?.parse().ok()?;
         let stat = Stat::of(id).filter(|stat| !stat.is_zombie)?;
-        Some(Row { id: Pid::from_raw(id.cast_signed())?, parent: Pid::from_raw(stat.parent.cast_signed())? })
+        let (id, parent) = (Pid::from_raw(id.cast_signed())?, Pid::from_raw(stat.parent.cast_signed())?);
+        Some(Row { id, parent, is_paused: stat.is_paused })
     };
     namespace().and_then(|_| std::fs::read_dir("/proc").ok()).into_iter().flatten().flatten().filter_map(row).collect()
 }
@@ -79,8 +108,8 @@ fn table() -> Vec<Row> {
     let row = |line: &str| {
         let mut fields = line.split_whitespace();
         let mut id = || Pid::from_raw(fields.next()?.parse().ok()?);
-        let row = Row { id: id()?, parent: id()? };
-        (!fields.next()?.starts_with('Z')).then_some(row)
+        let (id, parent, state) = (id()?, id()?, fields.next()?);
+        (!state.starts_with('Z')).then_some(Row { id, parent, is_paused: state.starts_with('T') })
     };
     ps(&["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="]).lines().filter_map(row).collect()
 }

@@ -20,7 +20,7 @@ use signal_hook::{
     low_level,
 };
 
-use super::descendants::Descendants;
+use super::descendants::{self, Descendants};
 
 /// These ask us to end. As under `timeout`, they are passed on to all of the command's processes.
 const ENDING: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
@@ -135,7 +135,7 @@ impl Job {
     /// Asks all of the command's processes to end. A shell runs its trap only once its child has ended.
     pub fn terminate(&mut self) {
         self.ending = self.processes();
-        [Signal::TERM, Signal::CONT].into_iter().for_each(|signal| self.signal_all(signal));
+        self.ask_to_end(Signal::TERM);
     }
 
     pub fn kill(&mut self) {
@@ -171,9 +171,7 @@ impl Job {
         match Signal::from_named_raw(number) {
             Some(Signal::TSTP) if self.running_command().is_none() => _ = kill_process(getpid(), Signal::STOP),
             _ if number == SIGCHLD || has_arrived => {}
-            Some(signal) if ENDING.contains(&number) => {
-                [signal, Signal::CONT].into_iter().for_each(|it| self.signal_all(it))
-            }
+            Some(signal) if ENDING.contains(&number) => self.ask_to_end(signal),
             Some(signal) => self.signal_command(signal),
             None => {}
         }
@@ -203,6 +201,14 @@ impl Job {
 
     fn signal_command(&self, signal: Signal) {
         self.running_command().into_iter().for_each(|command| _ = kill_process(command, signal));
+    }
+
+    /// The processes are paused first, or one that was started between our listing and our signal would be missed.
+    fn ask_to_end(&self, signal: Signal) {
+        let paused = descendants::pause_all(|| self.running_command().into_iter().chain(self.processes()).collect());
+        paused.iter().for_each(|&process| _ = kill_process(process, signal));
+        // Children first, so that no shell sees its child paused.
+        paused.iter().rev().for_each(|&process| _ = kill_process(process, Signal::CONT));
     }
 
     fn signal_all(&self, signal: Signal) {

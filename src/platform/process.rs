@@ -21,6 +21,7 @@ pub struct Process {
 pub(super) struct Stat {
     pub name: String,
     pub is_zombie: bool,
+    pub is_paused: bool,
     pub parent: u32,
     pub started: u64,
 }
@@ -56,7 +57,7 @@ impl Stat {
         let (name, rest) = text.split_once('(')?.1.rsplit_once(')')?;
         let fields: Vec<&str> = rest.split_whitespace().collect();
         let (parent, started) = (fields.get(1)?.parse().ok()?, fields.get(19)?.parse().ok()?);
-        Some(Stat { name: name.into(), is_zombie: fields[0] == "Z", parent, started })
+        Some(Stat { name: name.into(), is_zombie: fields[0] == "Z", is_paused: fields[0] == "T", parent, started })
     }
 }
 

@@ -124,6 +124,14 @@ fn a_signal_to_end_reaches_all_of_the_command_and_another_only_the_command() {
 }
 
 #[test]
+fn a_signal_to_end_reaches_processes_that_are_just_being_started() {
+    let folder = tempdir().unwrap();
+    let script = format!("for n in $(seq 300); do {SLEEPER}; [ $n != 50 ] || kill $PPID; done; wait");
+    let (status, sleepers, _) = run(&mut around(folder.path(), "--max 1m", &script), "");
+    assert_eq!((status, survivors(&sleepers).contains(&true)), (143, false));
+}
+
+#[test]
 fn after_ctrl_c_run_dies_of_the_signal_whatever_the_commands_status() {
     for script in ["echo; exec sleep 60", "trap 'exit 0' INT; echo; while :; do sleep 0.05; done"] {
         let folder = tempdir().unwrap();
