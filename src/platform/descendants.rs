@@ -90,9 +90,9 @@ fn table() -> Vec<Row> {
     use super::process::{Stat, namespace};
     let row = |entry: std::fs::DirEntry| {
         let id: u32 = entry.file_name().to_str()?.parse().ok()?;
-        let stat = Stat::of(id).filter(|stat| !stat.is_zombie)?;
+        let stat = Stat::of(id).filter(|stat| stat.state != 'Z')?;
         let (id, parent) = (Pid::from_raw(id.cast_signed())?, Pid::from_raw(stat.parent.cast_signed())?);
-        Some(Row { id, parent, is_paused: stat.is_paused })
+        Some(Row { id, parent, is_paused: stat.state == 'T' })
     };
     namespace().and_then(|_| std::fs::read_dir("/proc").ok()).into_iter().flatten().flatten().filter_map(row).collect()
 }

@@ -20,8 +20,8 @@ pub struct Process {
 /// The fields of `/proc/ID/stat` that we use.
 pub(super) struct Stat {
     pub name: String,
-    pub is_zombie: bool,
-    pub is_paused: bool,
+    /// `Z` for a zombie, and `T` while it is paused.
+    pub state: char,
     pub parent: u32,
     pub started: u64,
 }
@@ -44,7 +44,7 @@ impl Process {
 
     /// False where that cannot be seen, as from another container.
     pub fn is_gone(&self) -> bool {
-        let is_alive = || Stat::of(self.id).is_some_and(|stat| stat.started == self.started && !stat.is_zombie);
+        let is_alive = || Stat::of(self.id).is_some_and(|stat| stat.started == self.started && stat.state != 'Z');
         namespace().as_ref() == Some(&self.namespace) && !is_alive()
     }
 }
@@ -57,7 +57,7 @@ impl Stat {
         let (name, rest) = text.split_once('(')?.1.rsplit_once(')')?;
         let fields: Vec<&str> = rest.split_whitespace().collect();
         let (parent, started) = (fields.get(1)?.parse().ok()?, fields.get(19)?.parse().ok()?);
-        Some(Stat { name: name.into(), is_zombie: fields[0] == "Z", is_paused: fields[0] == "T", parent, started })
+        Some(Stat { name: name.into(), state: fields[0].parse().ok()?, parent, started })
     }
 }
 
