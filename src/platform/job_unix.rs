@@ -115,7 +115,7 @@ impl Job {
         // The shell's `fg` wakes nobody, since it has seen us running.
         if self.awaits_terminal && terminal_in_foreground().is_some() {
             self.awaits_terminal = false;
-            self.signal_all(Signal::CONT);
+            send(Signal::CONT, self.command_and_others());
         }
         self.status.map(|status| status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)))
     }
@@ -139,7 +139,7 @@ impl Job {
     }
 
     pub fn kill(&mut self) {
-        self.signal_all(Signal::KILL);
+        send(Signal::KILL, self.command_and_others());
     }
 
     pub fn is_gone(&mut self) -> bool {
@@ -172,7 +172,7 @@ impl Job {
             Some(Signal::TSTP) if self.running_command().is_none() => _ = kill_process(getpid(), Signal::STOP),
             _ if number == SIGCHLD || has_arrived => {}
             Some(signal) if ENDING.contains(&number) => self.ask_to_end(signal),
-            Some(signal) => self.signal_command(signal),
+            Some(signal) => send(signal, self.running_command()),
             None => {}
         }
     }
@@ -199,23 +199,23 @@ impl Job {
         self.command.map(|command| self.descendants.of(command, &known)).unwrap_or_default()
     }
 
-    fn signal_command(&self, signal: Signal) {
-        self.running_command().into_iter().for_each(|command| _ = kill_process(command, signal));
+    /// The command comes first, and is there even where no processes can be listed.
+    fn command_and_others(&self) -> Vec<Pid> {
+        let others = self.processes().into_iter().filter(|&id| Some(id) != self.running_command());
+        self.running_command().into_iter().chain(others).collect()
     }
 
     /// The processes are paused first, or one that was started between our listing and our signal would be missed.
     fn ask_to_end(&self, signal: Signal) {
-        let paused = descendants::pause_all(|| self.running_command().into_iter().chain(self.processes()).collect());
-        paused.iter().for_each(|&process| _ = kill_process(process, signal));
+        let paused = descendants::pause_all(|| self.command_and_others());
+        send(signal, paused.iter().copied());
         // Children first, so that no shell sees its child paused.
-        paused.iter().rev().for_each(|&process| _ = kill_process(process, Signal::CONT));
+        send(Signal::CONT, paused.into_iter().rev());
     }
+}
 
-    fn signal_all(&self, signal: Signal) {
-        let others: Vec<Pid> = self.processes().into_iter().filter(|&id| Some(id) != self.running_command()).collect();
-        self.signal_command(signal);
-        others.into_iter().for_each(|process| _ = kill_process(process, signal));
-    }
+fn send(signal: Signal, processes: impl IntoIterator<Item = Pid>) {
+    processes.into_iter().for_each(|process| _ = kill_process(process, signal));
 }
 
 /// Our terminal, if we have one and are its foreground job.
